@@ -1,0 +1,1 @@
+"""Everything shown to a student: errors, the text catalogue, numbers and reports."""

@@ -1,0 +1,48 @@
+"""The errors. Each message gives the rule, the value received and the remedy.
+
+Messages are phrases from the catalogue: ``translate(error.args[0], "zh")`` gives the Chinese.
+"""
+
+from typing import Any
+
+
+class SvmlabError(Exception):
+    """Base of every error that svmlab raises on purpose."""
+
+
+class InvalidInputError(SvmlabError, ValueError):
+    """The data or an option breaks a rule, or is past a size limit."""
+
+
+class NotSeparableError(SvmlabError):
+    """No hard margin exists. The proof is a point in the convex hulls of both classes.
+
+    Attributes
+    ----------
+    weights
+        λ ≥ 0, one per point and summing to 1 over each class, with Σλᵢyᵢ Φ(xᵢ) = 0.
+    point
+        The shared point, or None where it lies in a kernel's feature space.
+    """
+
+    def __init__(self, message: str, weights: Any = None, point: Any = None) -> None:
+        super().__init__(message)
+        self.weights, self.point = weights, point
+
+
+class NotPSDError(SvmlabError):
+    """The Gram matrix is not positive semidefinite, so the dual is not a convex problem.
+
+    Attributes
+    ----------
+    eigenvalue, direction
+        A negative eigenvalue and its unit vector v, for which vᵀKv < 0.
+    """
+
+    def __init__(self, message: str, eigenvalue: Any = None, direction: Any = None) -> None:
+        super().__init__(message)
+        self.eigenvalue, self.direction = eigenvalue, direction
+
+
+class ConvergenceError(SvmlabError):
+    """No answer could be certified to the tolerance asked for."""

@@ -1,0 +1,53 @@
+"""The catalogue of everything we say, in English and Simplified Chinese.
+
+The key ``"kkt.title"`` is the entry ``title`` of ``catalogue/kkt.toml``.
+"""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from svmlab.words.errors import InvalidInputError
+
+LANGUAGES = ("en", "zh")
+CATALOGUE = Path(__file__).with_name("catalogue")
+
+
+class Phrase(str):
+    """A string from the catalogue that remembers its key, so that it can be translated."""
+
+    key: str
+    values: dict[str, Any]
+
+
+@cache
+def entries(subject: str) -> dict[str, dict[str, str]]:
+    """All entries on one subject, by name and then by language."""
+    return tomllib.loads((CATALOGUE / f"{subject}.toml").read_text(encoding="utf-8"))
+
+
+def say(key: str, lang: str = "en", /, **values: Any) -> Phrase:
+    """Look up a phrase and fill in its values.
+
+    >>> say("report.pass"), say("report.pass", "zh")
+    ('holds', '成立')
+    """
+    require_choice("lang", lang, LANGUAGES)
+    subject, name = key.split(".", 1)
+    translated = {field: translate(value, lang) for field, value in values.items()}
+    phrase = Phrase(entries(subject)[name][lang].format(**translated))
+    phrase.key, phrase.values = key, values
+    return phrase
+
+
+def translate(text: Any, lang: str) -> Any:
+    """A phrase in another language. Anything else, such as a user's label, is left alone."""
+    return say(text.key, lang, **text.values) if isinstance(text, Phrase) else text
+
+
+def require_choice(name: str, value: object, choices: Any) -> None:
+    """Raise `InvalidInputError` unless an option is one of its choices."""
+    if value not in tuple(choices):
+        listed = ", ".join(map(repr, choices))
+        raise InvalidInputError(say("input.choice", name=name, value=value, choices=listed))

@@ -1,0 +1,129 @@
+"""The blocks of a report in each output format. Text is always escaped, never read as markup."""
+
+import io
+from collections.abc import Callable
+from html import escape as escape_html
+from typing import Any
+
+from svmlab.words import escape
+from svmlab.words.phrases import translate
+from svmlab.words.report import Block, Heading, Table, Verdict
+
+COLOURS = {True: "#1a8754", False: "#d9480f"}  # Legible on light and on dark pages.
+
+
+def in_language(blocks: Any, lang: str) -> Any:
+    """The same blocks with every phrase translated."""
+    match blocks:
+        case list() | tuple():
+            return [in_language(block, lang) for block in blocks]
+        case Table(columns, rows, text_columns):
+            return Table(in_language(columns, lang), in_language(rows, lang), text_columns)
+        case Heading(text):
+            return Heading(translate(text, lang))
+        case Verdict(ok, text):
+            return Verdict(ok, translate(text, lang))
+    return translate(blocks, lang)
+
+
+def _words(item: str | Verdict | Heading) -> str:
+    if isinstance(item, Verdict):
+        return f"{'✓' if item.ok else '✗'} {item.text}"
+    return item.text if isinstance(item, Heading) else item
+
+
+def _sides(table: Table) -> list[str]:
+    return ["left" if k < table.text_columns else "right" for k in range(len(table.columns))]
+
+
+def _cells(table: Table, form: Callable[[Any], Any]) -> list[list[Any]]:
+    return [[form(cell) for cell in row] for row in [table.columns, *table.rows]]
+
+
+def terminal(blocks: list[Block]) -> Any:
+    """A Rich renderable."""
+    from rich import box, console, table, text
+
+    def styled(item: str | Verdict | Heading) -> text.Text:
+        style = "bold" if isinstance(item, Heading) else ""
+        return text.Text(_words(item), COLOURS[item.ok] if isinstance(item, Verdict) else style)
+
+    def grid(block: Table) -> table.Table:
+        head, *body = _cells(block, styled)
+        result = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        sides: list[Any] = _sides(block)
+        for name, side in zip(head, sides):
+            result.add_column(name, justify=side, overflow="fold")
+        for row in body:
+            result.add_row(*row)
+        return result
+
+    return console.Group(*(grid(b) if isinstance(b, Table) else styled(b) for b in blocks))
+
+
+def plain(blocks: list[Block]) -> str:
+    """Text without colour."""
+    from rich.console import Console
+
+    page = io.StringIO()
+    Console(file=page, width=100, color_system=None, force_jupyter=False).print(terminal(blocks))
+    return "\n".join(line.rstrip() for line in page.getvalue().splitlines()).rstrip()
+
+
+def html(blocks: list[Block]) -> str:
+    """An HTML fragment."""
+
+    def styled(item: str | Verdict | Heading) -> str:
+        # Jupyter typesets $…$ and \(…\) unless the sign stands in an element of its own.
+        text = escape_html(_words(item))
+        text = text.replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
+        if isinstance(item, Verdict):
+            return f'<b style="color:{COLOURS[item.ok]}">{text}</b>'
+        return f"<b>{text}</b>" if isinstance(item, Heading) else text
+
+    def grid(block: Table) -> str:
+        def line(tag: str, row: list[str]) -> str:
+            start = [f'<{tag} style="text-align:{s};padding:.3em .8em">' for s in _sides(block)]
+            return "<tr>" + "".join(f"{a}{cell}</{tag}>" for a, cell in zip(start, row)) + "</tr>"
+
+        head, *body = _cells(block, styled)
+        lines = "".join(line("td", row) for row in body)
+        return (
+            '<table style="margin:.5em 0;border-collapse:collapse">'
+            f"<thead>{line('th', head)}</thead><tbody>{lines}</tbody></table>"
+        )
+
+    paragraph = '<p style="margin:.4em 0">{}</p>'
+    parts = (grid(b) if isinstance(b, Table) else paragraph.format(styled(b)) for b in blocks)
+    return '<div class="svmlab">\n' + "\n".join(parts) + "\n</div>"
+
+
+def latex(blocks: list[Block]) -> str:
+    """A LaTeX fragment."""
+
+    def styled(item: str | Verdict | Heading) -> str:
+        text = escape.latex(_words(item))
+        return rf"\noindent\textbf{{{text}}}" if isinstance(item, Heading) else text
+
+    def grid(block: Table) -> str:
+        head, *body = (" & ".join(row) + r" \\" for row in _cells(block, styled))
+        begin = r"\begin{center}\small\begin{tabular}{%s}" % "".join(s[0] for s in _sides(block))  # noqa: UP031
+        end = r"\end{tabular}\end{center}"
+        return "\n".join([begin, r"\hline", head, r"\hline", *body, r"\hline", end])
+
+    return "\n\n".join(grid(b) if isinstance(b, Table) else styled(b) for b in blocks) + "\n"
+
+
+def markdown(blocks: list[Block]) -> str:
+    """GitHub-flavoured Markdown."""
+
+    def styled(item: str | Verdict | Heading) -> str:
+        text = escape.markdown(_words(item))
+        return f"**{text}**" if isinstance(item, Heading) else text
+
+    def grid(block: Table) -> str:
+        head, *body = _cells(block, styled)
+        rule = [":--" if side == "left" else "--:" for side in _sides(block)]
+        return "\n".join("| " + " | ".join(row) + " |" for row in [head, rule, *body])
+
+    return "\n\n".join(grid(b) if isinstance(b, Table) else styled(b) for b in blocks) + "\n"
