@@ -1,0 +1,1 @@
+"""What is solved and what comes back: kernels, `Problem` and `Solution`."""

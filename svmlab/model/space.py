@@ -1,0 +1,108 @@
+"""The data as the kernel sees it. Centring happens here, once.
+
+Since Σαᵢyᵢ = 0, moving every Φ(x) by one vector changes only b. That freedom saves the digits
+that float64 would otherwise spend on what all the points have in common:
+
+* linear and RBF kernels see x − x̄, so an offset of 10⁸ costs nothing;
+* an RBF kernel that is close to 1 everywhere (tiny γ) is evaluated as K − 1.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from svmlab.model.arrays import Matrix, Vector, as_floats
+from svmlab.model.kernels import RBF, Kernel, Linear, Polynomial
+from svmlab.model.threads import in_parts
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.phrases import say
+
+TILE_ROWS, TILE_COLUMNS = 256, 512  # One tile of float64 is 1 MB, a core's own cache.
+LARGEST = 1e140  # Inner products are squared on the way; beyond this they overflow.
+
+
+class Space:
+    """Centred points and their inner products.
+
+    Attributes
+    ----------
+    centre
+        What is subtracted from every point: x̄, or 0 where that would change the kernel.
+    rows
+        The training points in the form that `tile` takes.
+    dropped
+        The constant left out of every kernel value.
+    """
+
+    def __init__(self, X: Matrix, kernel: Kernel) -> None:
+        self.X, self.kernel = X, kernel
+        self.linear = isinstance(kernel, Linear)
+        self.built_in = isinstance(kernel, Linear | Polynomial | RBF)
+        movable = isinstance(kernel, Linear | RBF) and X.dtype != object
+        self.centre = np.einsum("ij->j", X) / len(X) if movable else np.zeros_like(X[0])
+        self.rows = self.prepare(X)
+        self.dropped = int(isinstance(kernel, RBF) and self.rows[:, -2].min() > -0.05)
+
+    def prepare(self, X: Matrix) -> Matrix:
+        """Any points in the form that `tile` takes."""
+        centred = X - self.centre
+        return self.kernel.augment(centred) if isinstance(self.kernel, RBF) else centred
+
+    def tile(self, A: Matrix, B: Matrix) -> Matrix:
+        """The kernel between two sets of prepared points."""
+        if isinstance(self.kernel, RBF):
+            exponents = self.kernel.exponents(A, B)
+            return (np.expm1 if self.dropped else np.exp)(exponents, out=exponents)
+        if self.built_in:
+            return self.kernel(A, B)
+        K = as_floats("kernel(A, B)", self.kernel(A, B))
+        if K.shape != (len(A), len(B)):
+            wanted = (len(A), len(B))
+            raise InvalidInputError(say("input.kernel_shape", wanted=wanted, shape=K.shape))
+        return K.copy()
+
+    def gram(self, first: Any = slice(None), second: Any = slice(None)) -> Matrix:
+        """K[first, second] among the training points."""
+        return self.tile(self.rows[first], self.rows[second])
+
+    def combine(self, beta: Vector, rows: Matrix | None = None) -> Vector:
+        """Σⱼ βⱼ K(xⱼ, x) at prepared points (by default the training points), tile by tile."""
+        rows = self.rows if rows is None else rows
+        if self.linear:
+            return rows @ (beta @ self.rows)
+        used = np.flatnonzero(beta)
+        sources, weights = self.rows[used], beta[used]
+
+        def total(part: slice) -> Vector:
+            result = np.zeros_like(rows[part, 0])
+            for start in range(0, len(used), TILE_COLUMNS):
+                some = slice(start, start + TILE_COLUMNS)
+                result += self.tile(rows[part], sources[some]) @ weights[some]
+            return result
+
+        size = max(TILE_ROWS, TILE_ROWS * TILE_COLUMNS // max(1, len(used)))
+        if self.built_in:
+            return np.concatenate(in_parts(total, len(rows), size))
+        # A user's kernel need not be safe to call from several threads.
+        return np.concatenate([total(slice(k, k + size)) for k in range(0, len(rows) or 1, size)])
+
+    @cached_property
+    def diagonal(self) -> Vector:
+        """K(xᵢ, xᵢ) for every training point."""
+        if isinstance(self.kernel, RBF):
+            return np.full(len(self.rows), 1.0 - self.dropped)
+        if self.linear:
+            return np.einsum("ij,ij->i", self.rows, self.rows)
+        parts = [slice(k, k + 64) for k in range(0, len(self.rows), 64)]
+        return np.concatenate([self.gram(part, part).diagonal() for part in parts])
+
+    @cached_property
+    def spread(self) -> float:
+        """The largest ‖Φ(xᵢ) − Φ(x₁)‖². It is the size of K, so 1/spread is a natural size of α."""
+        with np.errstate(all="ignore"):
+            distances = self.diagonal + self.diagonal[0] - 2 * self.gram(slice(1))[0]
+        spread = float(distances.max())
+        if not (spread <= 0 or 1 / LARGEST < spread < LARGEST):
+            raise InvalidInputError(say("input.overflow", size=spread))
+        return spread if spread > 0 else 1.0

@@ -1,0 +1,84 @@
+"""The proof that no hard margin exists: a point in the convex hulls of both classes.
+
+A solver that fails to converge proves nothing. The proof is a set of weights λ ≥ 0 that sum to 1
+over each class and have Σλᵢyᵢ Φ(xᵢ) = 0: a linear system in non-negative unknowns.
+"""
+
+import numpy as np
+
+from svmlab.model.arrays import Indices, Matrix, Vector, as_points
+from svmlab.model.kernels import RBF, feature_count
+from svmlab.model.problem import Problem
+from svmlab.model.validity import sample
+from svmlab.words.errors import NotSeparableError
+from svmlab.words.numbers import show, show_vector, symbol
+from svmlab.words.phrases import say
+
+MOST_ENTRIES = 30_000_000  # In an explicit feature matrix.
+
+
+def overlap(problem: Problem) -> Vector | None:
+    """Weights λ that give a point in both hulls, or None where none is found.
+
+    >>> overlap(Problem([0, 1, 4], [1, -1, 1])).round(6)
+    array([0.75, 1.  , 0.25])
+    """
+    weights = np.zeros(len(problem.y))
+    if twins := _conflicting_twins(problem):
+        weights[twins] = 1
+        return weights
+    if isinstance(problem.kernel, RBF):
+        return None  # Distinct points have independent Gaussian features: any labels separate.
+
+    from scipy.optimize import nnls
+
+    chosen, features, rounding = _coordinates(problem)
+    y = problem.y[chosen]
+    system = np.vstack([features.T * y, y > 0, y < 0])
+    target = np.r_[np.zeros(features.shape[1]), 1, 1]
+    weights[chosen] = nnls(system, target, maxiter=100 * len(y))[0]
+    return weights if abs(system @ weights[chosen] - target).max() <= rounding else None
+
+
+def _conflicting_twins(problem: Problem) -> list[int]:
+    """Two copies of one point with opposite labels, which no kernel can separate."""
+    order = np.lexsort([problem.y, *problem.X.T])
+    X, y = problem.X[order], problem.y[order]
+    twins = np.flatnonzero((y[1:] != y[:-1]) & (X[1:] == X[:-1]).all(axis=1))
+    return order[twins[0] : twins[0] + 2].tolist() if len(twins) else []
+
+
+def _coordinates(problem: Problem) -> tuple[Indices, Matrix, float]:
+    """Some points, their centred coordinates in feature space, and the rounding in those."""
+    N = len(problem.y)
+    if problem.linear or N * feature_count(problem.kernel, problem.X) <= MOST_ENTRIES:
+        features = as_points(problem.kernel.features(problem.X))  # type: ignore[attr-defined]
+        features = features - features.mean(axis=0)
+        sizes = abs(features).max(axis=0)  # Separability does not depend on a column's unit.
+        return np.arange(N), features / np.where(sizes > 0, sizes, 1), 1e-14
+    chosen = sample(N)  # If some of the points cannot be separated, all of them cannot.
+    values, vectors = np.linalg.eigh(problem.space.gram(chosen, chosen))
+    real = values > 1e-14 * values[-1]
+    return chosen, vectors[:, real] * np.sqrt(values[real] / values[-1]), 1e-12
+
+
+def require_separable(problem: Problem) -> None:
+    """Raise `NotSeparableError`, with its proof, if the margin is hard and the hulls meet."""
+    weights = overlap(problem) if problem.hard else None
+    if weights is not None:
+        raise not_separable(problem, weights) from None
+
+
+def not_separable(problem: Problem, weights: Vector) -> NotSeparableError:
+    """The error that states a proof, in floats or in Fractions."""
+
+    def mixture(sign: int) -> str:
+        used = np.flatnonzero((weights > 1e-14) & (problem.y == sign))
+        names = [symbol("x", i) if problem.linear else f"Φ({symbol('x', i)})" for i in used]
+        terms = [f"{show(weights[i], digits=4)}·{name}" for i, name in zip(used, names)]
+        return names[0] if len(used) == 1 else " + ".join(terms[:6] + ["…"] * (len(used) > 6))
+
+    point = (weights * (problem.y > 0)) @ problem.X if problem.linear else None
+    where = say("solve.in_feature_space") if point is None else show_vector(point)
+    message = say("solve.not_separable", point=where, positive=mixture(1), negative=mixture(-1))
+    return NotSeparableError(message, weights, point)
