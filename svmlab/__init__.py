@@ -1,0 +1,86 @@
+"""Learn convex optimization through support vector machines.
+
+One `Problem`, several independent routes, one `Solution`, one judge.
+
+>>> import svmlab
+>>> solution = svmlab.solve(svmlab.Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1]))
+>>> solution.alpha.round(6).tolist(), round(solution.b, 6)
+([0.25, 0.0, 0.25], -2.0)
+>>> svmlab.check_kkt(solution).ok
+True
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from svmlab import datasets
+from svmlab.comparison import cross_check
+from svmlab.kkt import check_kkt
+from svmlab.model.kernels import RBF, FeatureMap, Linear, Polynomial, Sigmoid
+from svmlab.model.margins import functional_margins, geometric_margins
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.model.validity import check_kernel
+from svmlab.smo.textbook import smo_step
+from svmlab.solving import smo_steps, solve
+from svmlab.words.errors import (
+    ConvergenceError,
+    InvalidInputError,
+    NotPSDError,
+    NotSeparableError,
+    SvmlabError,
+)
+
+if TYPE_CHECKING:
+    from svmlab import formulations as formulations
+
+# These names need heavy libraries, so each one's module is imported on first use.
+_ON_FIRST_USE = {
+    "formulations": "formulations",
+    "plot": "plot",
+    "gallery": "gallery",
+    "widgets": "widgets",
+    "solve_exact": "exact",
+    "c_path": "path",
+    "derive": "derivations",
+    "homework": "exercises",
+    "check_solver": "exercises",
+    "read_data": "files",
+    "SVC": "estimator",
+    "from_sklearn": "estimator",
+}
+
+__all__ = [
+    "RBF",
+    "ConvergenceError",
+    "FeatureMap",
+    "InvalidInputError",
+    "Linear",
+    "NotPSDError",
+    "NotSeparableError",
+    "Polynomial",
+    "Problem",
+    "Sigmoid",
+    "Solution",
+    "SvmlabError",
+    "check_kernel",
+    "check_kkt",
+    "cross_check",
+    "datasets",
+    "functional_margins",
+    "geometric_margins",
+    "smo_step",
+    "smo_steps",
+    "solve",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module 'svmlab' has no attribute {name!r}")
+    module = import_module(f"svmlab.{_ON_FIRST_USE[name]}")
+    return module if name == _ON_FIRST_USE[name] else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_ON_FIRST_USE])

@@ -1,0 +1,152 @@
+"""SMO as the textbooks give it, one visible step at a time, with nothing added for speed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svmlab.model.arrays import Vector, frozen
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution, require_solution
+from svmlab.smo.pair import extremes, update_pair
+from svmlab.smo.rules import RULES, State, choice
+from svmlab.words.errors import ConvergenceError, InvalidInputError
+from svmlab.words.numbers import show, symbol
+from svmlab.words.phrases import say
+from svmlab.words.report import Block, Report, Table
+
+MOST_STEPS = 1_000_000
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Step(Report):
+    """One iteration. As in Platt's paper, αⱼ is solved for and clipped, and αᵢ follows.
+
+    Attributes
+    ----------
+    i, j, reason
+        The pair, and why it was chosen.
+    before, alpha
+        All the multipliers before and after the update.
+    E_i, E_j, eta
+        The errors f(x) − y before the update, and η = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ.
+    L, H, unclipped, clipped
+        The interval open to αⱼ; the top of the parabola, αⱼ + yⱼ(Eᵢ − Eⱼ)/η; and the new αⱼ.
+    b, objective, violation
+        The bias, the dual objective and the largest KKT violation after the update.
+    """
+
+    problem: Problem
+    i: int
+    j: int
+    reason: str
+    before: Vector
+    alpha: Vector
+    E_i: Any
+    E_j: Any
+    eta: Any
+    L: Any
+    H: Any
+    unclipped: Any
+    clipped: Any
+    b: Any
+    objective: Any
+    violation: Any
+
+    @property
+    def solution(self) -> Solution:
+        """Where this step leaves us, ready for `check_kkt`, the plots or `smo_step`."""
+        return Solution(self.problem, self.alpha, b=self.b)
+
+    def blocks(self) -> list[Block]:
+        """The reason, and the update in numbers."""
+        i, j, size = self.i, self.j, self.alpha.max()
+        cells = {
+            symbol("E", i): show(self.E_i, 1, 4),
+            symbol("E", j): show(self.E_j, 1, 4),
+            "η": show(self.eta, 0, 4),
+            "[L, H]": f"[{show(self.L, size, 4)}, {show(self.H, size, 4)}]",
+            say("smo.unclipped", a=symbol("α", j)): show(self.unclipped, size, 4),
+            **{
+                symbol("α", k): f"{show(self.before[k], size, 4)} → {show(self.alpha[k], size, 4)}"
+                for k in (j, i)
+            },
+            "b": show(self.b, 1, 4),
+        }
+        after = say(
+            "smo.after", objective=show(self.objective), violation=show(self.violation, 1, 3)
+        )
+        return [self.reason, Table(list(cells), [list(cells.values())], text_columns=0), after]
+
+
+def steps(problem: Problem, rule: str, tol: float, seed: int) -> Iterator[Step]:
+    """Start from α = 0, which is feasible, and update pairs until the KKT conditions hold."""
+    state = State(problem, np.zeros(len(problem.y)), 0.0, tol)
+    for _, pair in zip(range(MOST_STEPS), RULES[rule](state, np.random.default_rng(seed))):
+        step = _advance(problem, state, *pair)
+        if step.clipped == step.before[step.j] and step.alpha[step.i] == step.before[step.i]:
+            raise ConvergenceError(say("smo.stalled", violation=show(step.violation, digits=2)))
+        yield step
+        if step.violation <= tol:
+            return
+    raise ConvergenceError(say("smo.too_many", steps=MOST_STEPS))
+
+
+def smo_step(solution: Solution, i: int, j: int) -> Step:
+    """One SMO update on a pair of your choice, from any feasible α. Fractions stay exact.
+
+    >>> problem = Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+    >>> step = smo_step(Solution(problem, [0, 0, 0]), 0, 2)
+    >>> step.alpha.round(6).tolist(), round(step.eta, 6), round(step.b, 6)
+    ([0.25, 0.0, 0.25], 8.0, -2.0)
+    """
+    require_solution(solution)
+    problem, alpha = solution.data, solution.alpha
+    if i == j or i not in range(len(alpha)) or j not in range(len(alpha)):
+        raise InvalidInputError(say("smo.bad_pair", i=i, j=j, last=len(alpha) - 1))
+    imbalance = alpha @ problem.y
+    if alpha.min() < 0 or alpha.max() > problem.C or abs(imbalance) > solution.tol * alpha.sum():
+        least, most = show(alpha.min()), show(alpha.max())
+        raise InvalidInputError(say("smo.infeasible", least=least, most=most, sum=show(imbalance)))
+    state = State(problem, alpha, solution.centred_b, solution.tol)
+    return _advance(solution.problem, state, *choice("by_hand", i, j))
+
+
+def _advance(problem: Problem, state: State, i: int, j: int, reason: str) -> Step:
+    """Update the pair, then b and the errors, in place."""
+    y, space, beta = state.problem.y, state.problem.space, state.beta
+    before, (E_i, E_j) = frozen(abs(beta)), state.E[[i, j]].tolist()
+    K_i, K_j = space.gram([i, j])
+    eta = max(_plain(K_i[i] + K_j[j] - 2 * K_i[j]), 0)
+    boxes = [(_plain(state.lower[k]), _plain(state.upper[k])) for k in (i, j)]
+    new_i, new_j, unclipped, *ends = update_pair(*beta[[i, j]].tolist(), E_i - E_j, eta, *boxes)
+    if abs(new_j) == np.inf:
+        raise ConvergenceError(say("smo.unbounded", xi=symbol("x", i), xj=symbol("x", j)))
+
+    state.E += (new_i - beta[i]) * K_i + (new_j - beta[j]) * K_j
+    beta[i], beta[j] = new_i, new_j
+    # A free point must lie on its margin, so b moves to cancel its error. With both at a bound,
+    # Platt takes the middle of the two values.
+    free = [k for k in (i, j) if state.lower[k] < beta[k] < state.upper[k]]
+    correction = state.E[free or [i, j]].mean()
+    state.E -= correction
+    state.b -= correction
+
+    sign = int(y[j])
+    L, H = sorted(sign * end + 0 for end in ends)
+    top, bottom = extremes(-state.E, beta, state.lower, state.upper)
+    shift = (beta @ space.rows) @ space.centre if space.linear else 0
+    return Step(
+        *(problem, i, j, reason, before, frozen(abs(beta)), E_i, E_j, eta, L, H),
+        unclipped=sign * unclipped,
+        clipped=abs(new_j),
+        b=_plain(state.b - shift),
+        objective=_plain(beta @ (y - state.E + state.b) / 2),  # As Kβ = E + y − b.
+        violation=max(_plain(top - bottom), 0),
+    )
+
+
+def _plain(number: Any) -> Any:
+    """A Python float or Fraction in place of a NumPy scalar."""
+    return np.asarray(number).item()
