@@ -1,0 +1,133 @@
+"""From a problem to whole numbers, and from the pivoting back to a certified solution."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+
+import numpy as np
+
+from svmlab.exact.pivoting import ActiveSet, Unbounded
+from svmlab.kkt import check_kkt
+from svmlab.model.arrays import Matrix, Vector
+from svmlab.model.kernels import Polynomial
+from svmlab.model.problem import Problem, require_problem
+from svmlab.model.solution import Solution
+from svmlab.model.validity import require_valid_kernel
+from svmlab.separability import not_separable
+from svmlab.solving import solve
+from svmlab.words.errors import ConvergenceError, InvalidInputError, SvmlabError
+from svmlab.words.phrases import say
+
+MOST_POINTS = 300
+MOST_ENTRIES = 20_000  # In X.
+MOST_DIGITS = 1000  # In a kernel value, written over the common denominator.
+LARGEST_SYSTEM = 150_000  # Its entries times their digits. A pivot costs about the square of this.
+SMALL_SYSTEM = 3000  # Up to here pivots are so cheap that a floating-point guess saves nothing.
+
+
+def solve_exact(problem: Problem) -> Solution:
+    """The optimum in Fractions, certified by the KKT conditions with every residual exactly 0.
+
+    The kernel must be linear or polynomial. A float means the decimal that it prints as, so 0.697
+    is 697/1000; a Fraction means itself. Where α is not unique, this is one of the optima.
+
+    Raises
+    ------
+    NotSeparableError
+        If the margin is hard and the hulls meet. Its `weights` are the proof, in Fractions.
+    InvalidInputError
+        For another kernel, or past a size limit: 300 points, 20,000 entries in X, D = 1,000 digits
+        in a kernel value, and m²·D = 150,000, where m is the most points that the margin can need:
+        one more than the dimension of the feature space, or N if that is less.
+
+    Examples
+    --------
+    >>> solution = solve_exact(Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1]))
+    >>> [str(a) for a in solution.alpha], solution.b
+    (['1/4', '0', '1/4'], Fraction(-2, 1))
+    """
+    require_problem(problem)
+    _require_at_most(MOST_POINTS, len(problem.y), "points")
+    _require_at_most(MOST_ENTRIES, problem.X.size, "entries")
+    K, K_scale, size = _whole_gram(problem.rational)
+    require_valid_kernel(problem)
+
+    y, C = problem.rational.y, problem.rational.C
+    start = _guess(problem) if size > SMALL_SYSTEM else 0 * y
+    # Count β in units small enough to make C and the start whole too.
+    scale = _denominator([*start, 0 if problem.hard else C])
+    top = math.inf if problem.hard else int(C * scale)
+    lower = np.array([-top if label < 0 else 0 for label in y], object)
+    upper = np.array([top if label > 0 else 0 for label in y], object)
+    method = ActiveSet(K, y * (K_scale * scale), lower, upper, _whole(y * start * scale))
+    try:
+        beta = method.optimise()
+    except Unbounded as unbounded:
+        # A direction in which α grows while w stays put: two mixtures of points that coincide.
+        ray = abs(unbounded.args[0])
+        raise not_separable(problem.rational, ray * Fraction(2, ray.sum())) from None
+
+    solution = Solution(problem, [abs(value) / scale for value in beta], method="exact")
+    if not check_kkt(solution, tol=0):
+        raise ConvergenceError(say("exact.uncertified"))
+    return solution
+
+
+def _require_at_most(limit: int, value: int, what: str, **details: int) -> None:
+    if value > limit:
+        raise InvalidInputError(say(f"exact.{what}", limit=limit, value=value, **details))
+
+
+def _denominator(values: Iterable[Fraction | int]) -> int:
+    return math.lcm(*{value.denominator for value in values})
+
+
+def _whole(values: Matrix) -> Matrix:
+    return np.frompyfunc(int, 1, 1)(values)
+
+
+def _whole_gram(problem: Problem) -> tuple[Matrix, int, int]:
+    """K times a whole scale; that scale; and the size of the largest system that K can lead to."""
+    kernel = problem.kernel
+    if not isinstance(kernel, Polynomial):
+        kernel = Polynomial(degree=1, gamma=1, coef0=0)
+    unit = 1
+    for value in problem.X.flat:  # One by one, since unrelated denominators multiply without end.
+        unit = math.lcm(unit, value.denominator)
+        _require_at_most(MOST_DIGITS, _digits(unit), "digits")
+    X, gamma = _whole(problem.X * unit), Fraction(kernel.gamma, unit**2)
+    scale = _denominator([gamma, kernel.coef0])
+    slope, constant = int(gamma * scale), int(kernel.coef0 * scale)
+
+    largest = slope * (X * X).sum(axis=1).max() + abs(constant)
+    digits = kernel.degree * _digits(max(largest, scale))
+    penalty = 1 if problem.hard else max(problem.C.as_integer_ratio())
+    _require_at_most(MOST_DIGITS, max(digits, _digits(penalty)), "digits")
+    N, d = X.shape
+    m = min(N, 1 + math.comb(d + bool(constant) + kernel.degree - 1, kernel.degree))
+    _require_at_most(LARGEST_SYSTEM, m * m * digits, "system", m=m, digits=digits)
+    return (slope * (X @ X.T) + constant) ** kernel.degree, scale**kernel.degree, m * m * digits
+
+
+def _digits(number: int) -> int:
+    return int(math.log10(number)) + 1
+
+
+def _guess(problem: Problem) -> Vector:
+    """An exactly feasible α near the floating-point answer. It only saves pivots."""
+    alpha = np.zeros(len(problem.y), object)
+    try:
+        with np.errstate(all="ignore"):
+            rough = solve(problem)
+    except SvmlabError:
+        return alpha
+    C = problem.rational.C
+    alpha[rough.bound] = C
+    alpha[rough.free] = [min(Fraction(value), C) for value in rough.alpha[rough.free]]
+    excess = alpha @ problem.rational.y
+    for k in [*rough.free, *rough.bound]:  # Trim the heavier class until Σαᵢyᵢ = 0.
+        sign = int(problem.y[k])
+        cut = min(max(sign * excess, 0), alpha[k])
+        alpha[k] -= cut
+        excess -= sign * cut
+    return alpha
