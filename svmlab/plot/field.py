@@ -1,0 +1,52 @@
+"""f(x) on a grid, evaluated finely only where one of its three curves passes."""
+
+import numpy as np
+
+from svmlab.model.arrays import Matrix, Vector
+from svmlab.model.solution import Solution
+
+LEVELS = (-1, 0, 1)
+COARSE, HALVINGS = 64, 2  # Cells along each side at first, and how often they are halved.
+
+
+def field(solution: Solution, xlim: Vector, ylim: Vector) -> tuple[Vector, Vector, Matrix]:
+    """Grid lines x and y, and f with a row for each y.
+
+    Away from the levels −1, 0 and 1 the values are interpolated, and only their side counts.
+    """
+
+    def exact(x: Vector, y: Vector, wanted: Matrix) -> Vector:
+        rows, columns = np.nonzero(wanted)
+        return solution.decision_function(np.column_stack([x[columns], y[rows]]))
+
+    cells = 1 if solution.problem.linear else COARSE  # Interpolating a linear f is exact.
+    x, y = np.linspace(*xlim, cells + 1), np.linspace(*ylim, cells + 1)
+    f = exact(x, y, np.ones((cells + 1, cells + 1), bool)).reshape(cells + 1, -1)
+    free = solution.problem.X[solution.free]
+    for _ in range(0 if solution.problem.linear else HALVINGS):
+        side = np.digitize(f, LEVELS)
+        corners = np.array([side[:-1, :-1], side[:-1, 1:], side[1:, :-1], side[1:, 1:]])
+        crossed = np.ptp(corners, axis=0) > 0
+        # A margin passes through every free support vector, if only as an island inside one cell.
+        crossed |= np.histogram2d(free[:, 1], free[:, 0], bins=(y, x))[0] > 0
+        x, y, f = _halve(x), _halve(y), _halve(_halve(f).T).T
+        wanted = np.zeros(f.shape, bool)
+        wanted[1::2, 1::2] = crossed
+        wanted = _grow(_grow(wanted))
+        wanted[::2, ::2] = False  # These are known.
+        if wanted.any():
+            f[wanted] = exact(x, y, wanted)
+    return x, y, f
+
+
+def _halve(values: Matrix) -> Matrix:
+    """The rows, with the mean of each two neighbours put between them."""
+    finer = np.repeat(values, 2, axis=0)
+    return (finer[:-1] + finer[1:]) / 2
+
+
+def _grow(mask: Matrix) -> Matrix:
+    """The mask with the eight neighbours of each of its entries."""
+    padded = np.pad(mask, 1)
+    rows = padded[:-2] | padded[1:-1] | padded[2:]
+    return rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]

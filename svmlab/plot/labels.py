@@ -1,0 +1,150 @@
+"""Labels that find a free place each time the figure is drawn, and vanish if there is none.
+
+Only then are the layout and all the other artists known. The search itself is textalloc's; this
+module tells it what is in the way. All lengths are in points, so the resolution does not matter.
+"""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.lines import Line2D
+from matplotlib.text import Annotation
+from matplotlib.transforms import Affine2D
+from textalloc.non_overlapping_boxes import find_nearest_point_on_box, get_non_overlapping_boxes
+from textalloc.overlap_functions import (
+    inside_plot,
+    non_overlapping_with_boxes,
+    non_overlapping_with_lines,
+)
+
+from svmlab.model.arrays import Matrix
+
+CLEARANCE = 2.0  # Around a label.
+INSET = 4.0  # From the frame.
+
+
+class Label(Annotation):
+    """Text beside a point. If it has to stand further off, a thin line leads back."""
+
+    leader: Matrix | None = None
+
+    def __init__(self, text: str, at: Any, **style: Any) -> None:
+        super().__init__(text, tuple(at), (0, 0), textcoords="offset points", **style)
+        self.set(ha="center", va="center", in_layout=False, zorder=8)
+        self.dropped = False
+
+    def draw(self, renderer: Any) -> None:
+        """Take a place, then draw."""
+        if not (self.get_visible() or self.dropped):
+            return
+        ax: Any = self.axes
+        to_points = Affine2D().scale(72 / ax.figure.dpi)
+        self.set_visible(True)
+        self.xyann, self.leader = (0, 0), None
+        anchor = (ax.transData + to_points).transform(self.xy)
+        frame = ax.bbox.transformed(to_points).padded(-INSET).extents
+        centre = self.place(anchor, frame, *_obstacles(self, renderer), renderer)
+        self.dropped = centre is None
+        self.set_visible(not self.dropped)
+        if centre is not None:
+            self.xyann = tuple(centre - anchor)
+        if self.leader is not None:
+            line = Line2D(*self.leader.T, lw=0.8, c=self.get_color())
+            line.set(transform=to_points.inverted(), figure=ax.figure)
+            line.draw(renderer)
+        super().draw(renderer)
+
+    def extent(self, renderer: Any) -> Any:
+        """The width and the height."""
+        return self.get_window_extent(renderer).size / renderer.points_to_pixels(1)
+
+    def place(self, anchor: Any, frame: Any, boxes: Matrix, lines: Matrix, renderer: Any) -> Any:
+        """The centre of the nearest free place, or None."""
+        size, width, em = self.extent(renderer), frame[2] - frame[0], float(self.get_fontsize())
+        if (frame[:2] - INSET > anchor).any() or (frame[2:] + INSET < anchor).any():
+            return None
+        under = ((boxes[:, :2] <= anchor) & (anchor <= boxes[:, 2:])).all(axis=1)
+        radius = min(em, (boxes[under, 2] - boxes[under, 0]).max(initial=0) / 2)
+        near, far = radius + CLEARANCE + 1, 3 * em + size[0] / 2
+        close = (boxes[:, :2] < anchor + far + size) & (boxes[:, 2:] > anchor - far - size)
+        found, _ = get_non_overlapping_boxes(
+            original_boxes=[(*anchor, *size, em)],
+            xlims=frame[::2],
+            ylims=frame[1::2],
+            aspect_ratio=width / (frame[3] - frame[1]),
+            margin=CLEARANCE / width,
+            min_distance=near / width,
+            max_distance=far / width,
+            nbr_candidates=400,
+            lines_xyxy=lines if len(lines) else None,
+            scatter_plot_bbs=boxes[close.all(axis=1)],
+            **dict.fromkeys(["scatter_xy", "scatter_sizes", "text_scatter_sizes", "direction"]),
+            **dict.fromkeys(["avoid_label_lines_overlap", "avoid_crossing_label_lines"], False),
+            **dict.fromkeys(["verbose", "draw_all", "draw_lines"], False),
+            priority_strategy=None,
+        )
+        if not found:
+            return None
+        corner = np.array(found[0][:2])
+        edge = find_nearest_point_on_box(*corner, *size, *anchor)
+        if edge[0] is not None and (distance := np.hypot(*(edge - anchor))) > 1.5 * near + 2:
+            self.leader = anchor + np.outer([radius / distance, 1], edge - anchor)
+        return corner + size / 2
+
+
+class LineLabel(Label):
+    """Text written along a straight line, as near to the line's first end as there is room."""
+
+    def __init__(self, text: str, ends: Matrix, **style: Any) -> None:
+        super().__init__(text, ends[0], annotation_clip=False, **style)
+        self.ends = ends
+
+    def place(self, anchor: Any, frame: Any, boxes: Matrix, lines: Matrix, renderer: Any) -> Any:
+        """The centre of the first free place on the line, or None."""
+        ax: Any = self.axes
+        along = ax.transData.transform(self.ends[1]) * 72 / ax.figure.dpi - anchor
+        angle = np.arctan2(along[1], along[0])
+        self.set_rotation((np.degrees(angle) + 90) % 180 - 90)
+        centres = anchor + np.outer(np.linspace(0, 1, 200), along)
+        half = self.extent(renderer) / 2
+        places = np.hstack([centres - half, centres + half])
+        # The upright box of slanted text reaches over parallel lines that the text stays clear of.
+        aside = (lines.reshape(-1, 2, 2) - anchor) @ [-np.sin(angle), np.cos(angle)]
+        parallel = np.ptp(aside, axis=1) < 0.01
+        distance = abs(aside[parallel, 0])
+        free = inside_plot(*frame, places) & ~any((distance > 0.01) & (distance < self.get_size()))
+        free &= non_overlapping_with_boxes(boxes, places, CLEARANCE, CLEARANCE)
+        free &= non_overlapping_with_lines(lines[~parallel], places, 0, 0)
+        return centres[free.argmax()] if free.any() else None
+
+
+def _obstacles(label: Label, renderer: Any) -> tuple[Matrix, Matrix]:
+    """The boxes of markers and of text already placed, and the segments of lines."""
+    ax: Any = label.axes
+    scale = 72 / ax.figure.dpi
+    boxes, paths = [np.empty((0, 4))], []
+    for artist in [*ax.collections, *ax.lines]:
+        if not artist.get_visible():
+            continue
+        if isinstance(artist, PathCollection):
+            centres = (
+                artist.get_offset_transform().transform(np.array(artist.get_offsets())) * scale
+            )
+            radii = (np.sqrt(artist.get_sizes())[:, None] + max(artist.get_linewidth())) / 2
+            boxes.append(np.hstack([centres - radii, centres + radii]))
+        elif isinstance(artist, LineCollection | Line2D):
+            parts = [artist.get_xydata()] if isinstance(artist, Line2D) else artist.get_segments()
+            paths += [artist.get_transform().transform(part) * scale for part in parts]
+    for arrow in ax.patches:
+        if hasattr(arrow, "ends") and arrow.get_visible():
+            paths.append(ax.transData.transform(arrow.ends) * scale)
+            boxes.append(np.hstack([paths[-1] - 4, paths[-1] + 4]))
+    texts = list(ax.texts)
+    for text in texts:
+        waiting = isinstance(text, Label) and texts.index(text) >= texts.index(label)
+        if text.get_visible() and text.get_text() and not waiting:
+            boxes.append(text.get_window_extent(renderer).extents[None] * scale)
+            paths += [text.leader] if getattr(text, "leader", None) is not None else []
+    lines = np.vstack([np.empty((0, 4)), *(np.hstack([path[:-1], path[1:]]) for path in paths)])
+    return np.vstack(boxes), lines[np.isfinite(lines).all(axis=1)]

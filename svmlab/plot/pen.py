@@ -1,0 +1,136 @@
+"""The strokes that all figures are made of, each in the theme and the language."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import FancyArrowPatch
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from svmlab.plot import canvas
+from svmlab.plot.colours import MARKERS
+from svmlab.plot.fonts import plain, require_font
+from svmlab.plot.labels import Label, LineLabel
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.numbers import show
+from svmlab.words.phrases import say
+
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+DASHED, DOTTED = (0, (4, 2.5)), (0, (1, 2))
+
+
+class Pen:
+    """Draws on one Axes; without one, on a new pyplot figure."""
+
+    def __init__(self, ax: Axes | None = None, lang: str = "en", **options: Any) -> None:
+        require_font(lang)
+        if ax is None:
+            from matplotlib import pyplot
+
+            slide: Any = pyplot.figure(FigureClass=canvas.Slide)
+            ax = slide.panel(**options)
+        if not isinstance(ax, Axes):
+            raise InvalidInputError(say("plot.not_axes", kind=type(ax).__name__))
+        self.ax: Any = ax
+        self.figure: Any = ax.get_figure(root=True)
+        self.lang = lang
+        self.theme, self.size = canvas.look(self.figure, ax.get_facecolor())
+        self.weight = self.size / canvas.FONT_SIZE  # Lines are as bold as the text.
+
+    def say(self, key: str, **values: Any) -> str:
+        """A phrase in this pen's language."""
+        return say(key, self.lang, **values)
+
+    def font(self, text: str, colour: str | None = None, scale: float = 1) -> dict[str, Any]:
+        """The properties of a text."""
+        return plain(text) | {"color": colour or self.theme.ink, "fontsize": scale * self.size}
+
+    def title(self, text: str, colour: str | None = None, scale: float = 1) -> Any:
+        """Name the panel."""
+        return self.ax.set_title(text, **self.font(text, colour, scale))
+
+    def name_axes(self, x: str, y: str) -> None:
+        """Name the two axes."""
+        self.ax.set_xlabel(x, **self.font(x))
+        self.ax.set_ylabel(y, **self.font(y))
+
+    def ticks(self, axis: Any, names: dict[Any, str]) -> None:
+        """Ticks at these places only, under these names."""
+        axis.set_ticks(list(names), list(names.values()), **plain("".join(names.values())))
+
+    def logarithmic(self, which: str) -> None:
+        """Put the "x" or the "y" axis on a log scale."""
+        self.ax.set(**{f"{which}scale": "log"})
+        axis = getattr(self.ax, f"{which}axis")
+        axis.set_major_locator(LogLocator(numticks=7))
+        axis.set_minor_locator(NullLocator())
+        axis.set_major_formatter(FuncFormatter(_power_of_ten))
+
+    def line(self, points: Any, colour: str | None = None, width: float = 2.5, **style: Any) -> Any:
+        """A line through the rows of `points`."""
+        colour, columns = colour or self.theme.ink, np.asarray(points, float).T
+        return self.ax.plot(*columns, color=colour, lw=width * self.weight, **style)[0]
+
+    def arrow(
+        self, start: Any, end: Any, colour: str | None = None, heads: str = "-|>", **style: Any
+    ) -> Any:
+        """An arrow that reaches exactly from `start` to `end`, which it keeps as `ends`."""
+        arrow: Any = FancyArrowPatch(
+            *(tuple(start), tuple(end)),
+            **{"arrowstyle": heads, "mutation_scale": 1.2 * self.size, "shrinkA": 0, "shrinkB": 0},
+            **{"color": colour or self.theme.accent, "lw": 2.5 * self.weight, "zorder": 3.5}
+            | style,
+        )
+        arrow.ends = np.array([start, end], float)
+        arrow.set_in_layout(False)
+        return self.ax.add_artist(arrow)
+
+    def dots(self, points: Any, colour: str | None = None, size: float = 10, **style: Any) -> Any:
+        """Markers, `size` points across."""
+        style = {"facecolors": colour or self.theme.accent, "linewidths": 0, "zorder": 6} | style
+        return self.ax.scatter(*np.atleast_2d(points).T, s=(size * self.weight) ** 2, **style)
+
+    def samples(self, points: Any, sign: int, size: float = 11, **style: Any) -> Any:
+        """Points of one class, in its shape and colour."""
+        face, edge, width = self.theme.of(sign), self.theme.paper, 0.06 * size * (size > 4)
+        if self.theme.hollow and sign < 0:
+            face, edge, width = edge, self.theme.ink, 0.12 * size
+        style = {"edgecolors": edge, "linewidths": width * self.weight, "zorder": 5} | style
+        size *= 1 if sign > 0 else 0.9  # A square looks larger than a circle.
+        return self.dots(points, face, size, marker=MARKERS[sign], **style)
+
+    def rings(
+        self,
+        points: Any,
+        colour: str | None = None,
+        size: float = 21,
+        width: float = 2,
+        **style: Any,
+    ) -> Any:
+        """Rings around points."""
+        edges = {"edgecolors": colour or self.theme.ink, "linewidths": width * self.weight}
+        return self.dots(points, "none", size, **edges | {"zorder": 4} | style)
+
+    def label(self, text: str, at: Any, colour: str | None = None, scale: float = 1) -> Label:
+        """Text near a point, wherever there is room. Earlier labels choose first."""
+        return self.ax.add_artist(Label(text, at, **self.font(text, colour, scale)))
+
+    def line_label(self, text: str, ends: Any, colour: str | None = None) -> Label:
+        """Text along a straight line."""
+        plate = {"boxstyle": "round,pad=0.12", "fc": self.theme.paper, "lw": 0}
+        font = self.font(text, colour, 0.94)
+        return self.ax.add_artist(LineLabel(text, np.asarray(ends), bbox=plate, **font))
+
+    def finish(self, legend: bool = True, **artists: Any) -> canvas.Drawing:
+        """The result of a piece. A panel that has the figure to itself gets a legend beside it."""
+        if legend and len(self.figure.axes) == 1 and not self.figure.legends:
+            if canvas.legend(self.ax) and self.figure.get_layout_engine() is None:
+                self.figure.set_layout_engine("tight")  # Or the legend would fall off the page.
+        return canvas.Drawing(ax=self.ax, figure=self.figure, **artists)
+
+
+def _power_of_ten(value: float, _position: Any) -> str:
+    exponent = round(np.log10(value))
+    if abs(exponent) <= 3 or not np.isclose(value, 10.0**exponent, atol=0):
+        return show(value)
+    return "10" + str(exponent).translate(SUPERSCRIPTS)

@@ -1,0 +1,54 @@
+"""Figures as files that are the same, byte for byte, every time."""
+
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+import matplotlib as mpl
+from matplotlib.text import Text
+
+from svmlab.plot.fonts import IDEOGRAPHS
+from svmlab.words.phrases import require_choice
+
+DPI = 160  # A slide of 10 × 5.625 inches becomes 1600 × 900 pixels.
+# Per format, the metadata that would otherwise hold a date or a version.
+FORMATS: dict[str, dict[str, None]] = {
+    "png": {"Software": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+    "svg": {"Date": None, "Creator": None},
+}
+
+
+def save(
+    figure: Any, target: str | PathLike[str] | IO[bytes], format: str | None = None, dpi: int = DPI
+) -> None:
+    """Write a figure reproducibly, with its fonts inside. A file of that name is replaced.
+
+    Parameters
+    ----------
+    figure
+        A Matplotlib figure, or what a function of `svmlab.plot` returns.
+    target
+        A path, or a binary buffer.
+    format
+        "png", "pdf" or "svg". By default the path's suffix, and "png" without one.
+    dpi
+        The resolution of a PNG, and of a large cloud of points inside a PDF or SVG.
+    """
+    figure = figure.figure
+    suffix = Path(target).suffix if isinstance(target, str | PathLike) else ""
+    format = format or suffix[1:].lower() or "png"
+    require_choice("format", format, FORMATS)
+    # Chinese fonts often have PostScript outlines, which a Type 42 (TrueType) font cannot hold.
+    chinese = format == "pdf" and any(IDEOGRAPHS.search(t.get_text()) for t in figure.findobj(Text))
+    settings: Any = {
+        "pdf.fonttype": 3 if chinese else 42,
+        "pdf.use14corefonts": False,
+        "svg.fonttype": "path",
+        "svg.hashsalt": "svmlab",
+        "svg.image_inline": True,
+        "savefig.bbox": "standard",
+        "savefig.transparent": False,
+    }
+    with mpl.rc_context(settings):
+        figure.savefig(target, format=format, dpi=dpi, facecolor="auto", metadata=FORMATS[format])
