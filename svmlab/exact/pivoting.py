@@ -124,7 +124,8 @@ class ActiveSet:
             if curvature < 0:
                 raise NotPSDError(say("exact.indefinite"))
 
-            stops = []  # The t at which it happens, the point, and its bound (None: the margin).
+            # For each: the t at which it happens, the point, and its bound (None: the margin).
+            stops: list[tuple[Fraction, int, int | None]] = []
             if (end := self._bound(k, sign)) is not None:
                 stops.append((Fraction(end), k, end))
             if curvature:

@@ -22,6 +22,7 @@ MOST_POINTS = 300
 MOST_ENTRIES = 20_000  # In X.
 MOST_DIGITS = 1000  # In a kernel value, written over the common denominator.
 LARGEST_SYSTEM = 150_000  # Its entries times their digits. A pivot costs about the square of this.
+LARGEST_ALPHA = 10**300  # Widths, reports and plots pass through float64.
 SMALL_SYSTEM = 3000  # Up to here pivots are so cheap that a floating-point guess saves nothing.
 
 
@@ -67,7 +68,11 @@ def solve_exact(problem: Problem) -> Solution:
         ray = abs(unbounded.args[0])
         raise not_separable(problem.rational, ray * Fraction(2, ray.sum())) from None
 
-    solution = Solution(problem, [abs(value) / scale for value in beta], method="exact")
+    alpha = [abs(value) / scale for value in beta]
+    if not 1 / LARGEST_ALPHA <= max(alpha) <= LARGEST_ALPHA:
+        exponent = _digits(max(alpha).numerator) - _digits(max(alpha).denominator)
+        raise InvalidInputError(say("exact.range", exponent=exponent))
+    solution = Solution(problem, alpha, method="exact")
     if not check_kkt(solution, tol=0):
         raise ConvergenceError(say("exact.uncertified"))
     return solution
@@ -83,7 +88,7 @@ def _denominator(values: Iterable[Fraction | int]) -> int:
 
 
 def _whole(values: Matrix) -> Matrix:
-    return np.frompyfunc(int, 1, 1)(values)
+    return np.vectorize(int, [object])(values)
 
 
 def _whole_gram(problem: Problem) -> tuple[Matrix, int, int]:
@@ -119,7 +124,7 @@ def _guess(problem: Problem) -> Vector:
     try:
         with np.errstate(all="ignore"):
             rough = solve(problem)
-    except SvmlabError:
+    except (SvmlabError, ArithmeticError, np.linalg.LinAlgError):
         return alpha
     C = problem.rational.C
     alpha[rough.bound] = C

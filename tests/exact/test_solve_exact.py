@@ -129,3 +129,9 @@ def test_stops_when_its_allowance_is_spent(monkeypatch):
 def test_refuses_an_indefinite_kernel():
     with pytest.raises(svmlab.NotPSDError):
         solve_exact(Problem(*datasets.moons(10), C=1, kernel=Polynomial(2, 1, -1)))
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e170])
+def test_refuses_an_answer_that_no_report_could_show(unit):
+    with pytest.raises(svmlab.InvalidInputError, match="Rescale"):
+        solve_exact(Problem([unit, 3 * unit], [-1, 1]))
