@@ -1,0 +1,73 @@
+"""Cells as numbers: with a decimal point or comma, grouped thousands or full-width digits."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from svmlab.files.limits import refusal
+
+PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．＋－−–\xa0\u202f\u2009", "0123456789.+---'''")
+MISSING = re.compile(r"(?i)|\?+|n/?a|<na>|[+-]?(nan|inf(inity)?)|null|none|#n/a|#[a-z/0]+[!?]|##+")
+
+
+def _grammar(decimal: str, group: str) -> re.Pattern[str]:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{group}']\d{{3}})+)"
+    return re.compile(rf"[+-]?({whole}([{decimal}]\d+|\.)?|\.\d+)([eE][+-]?\d+)?")
+
+
+GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+
+
+def to_number(cell: str, decimal: str = ".") -> float:
+    """The number in a cell, or NaN.
+
+    >>> to_number("−1,234.5"), to_number("1.234,5", ","), to_number("1,5")
+    (-1234.5, 1234.5, nan)
+    """
+    cell = cell.translate(PLAIN_SIGNS)
+    group = "," if decimal == "." else "."
+    if not GRAMMARS[decimal].fullmatch(cell) or group in (cell[0], cell[-1]):
+        return math.nan
+    return float(cell.replace(group, "").replace("'", "").replace(",", "."))
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number with either decimal mark."""
+    return any(not math.isnan(to_number(cell, decimal)) for decimal in GRAMMARS)
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell is empty, or says that it is: NA, ?, #DIV/0! and the like."""
+    return bool(MISSING.fullmatch(cell))
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell holds text."""
+    return not is_missing(cell) and not is_number(cell)
+
+
+def decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
+    """The decimal mark that these (row, cell) pairs prove. Alone, 1,234 proves neither.
+
+    >>> decimal_mark([(1, "1,234"), (2, "0,5")])
+    ','
+    """
+    proofs: dict[str, list[tuple[int, str]]] = {".": [], ",": []}
+    doubtful = []
+    for row, cell in cells:
+        if "," in cell or "." in cell:
+            fits = [mark for mark in GRAMMARS if not math.isnan(to_number(cell, mark))]
+            if len(fits) == 1:
+                proofs[fits[0]].append((row, cell))
+            elif fits:
+                doubtful.append((row, cell))
+    if proofs["."] and proofs[","]:
+        (row, cell), (other_row, other) = proofs["."][0], proofs[","][0]
+        raise refusal("mixed_marks", row=row, cell=cell, other_row=other_row, other=other)
+    decimal, group = ",." if proofs[","] else ".,"
+    # 1,234 beside 0.5 may be a slip of the hand. Only the like of 1,234.5 proves grouping.
+    if not any(group in cell for _, cell in proofs[decimal]):
+        for row, cell in doubtful:
+            if group in cell:
+                raise refusal("which_mark", row=row, cell=cell)
+    return decimal

@@ -1,0 +1,71 @@
+"""Excel workbooks."""
+
+import warnings
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from svmlab.files.cells import is_number
+from svmlab.files.header import HEAD, find_header
+from svmlab.files.limits import listed, parsing, refusal, require_shape
+from svmlab.files.table import Table, tabulate
+from svmlab.words.phrases import say
+
+Sheet = dict[int, tuple[Any, ...]]  # The rows that hold something, by their numbers.
+
+
+def read_excel(path: Path, sheet: str | None, header: bool | None, decimal: str | None) -> Table:
+    """The table on the sheet named, or on the only sheet that has one."""
+    sheets = _load(path, sheet)
+    heads = {
+        name: [list(map(_text, row)) for row in list(rows.values())[:HEAD]]
+        for name, rows in sheets.items()
+    }
+    tables = [name for name in sheets if sum(any(map(is_number, row)) for row in heads[name]) > 1]
+    if len(tables) > 1:
+        raise refusal("which_sheet", names=listed(tables), first=tables[0])
+    if not tables:
+        raise refusal("no_numbers")
+    [name] = tables
+    numbers, rows = list(sheets[name]), list(sheets[name].values())
+    headings, start = find_header(heads[name], numbers, header)
+    notes: list[str] = [say("files.note_sheet", name=name)] * (len(sheets) > 1)
+    if start > (headings is not None):
+        notes.append(say("files.note_skipped", rows=listed(numbers[:start])))
+    body = [
+        np.array(values, dtype=float)
+        if all(type(value) in (int, float) for value in values)
+        else np.array(list(map(_text, values)), dtype=object)
+        for values in zip_longest(*rows[start:])
+    ]
+    return tabulate(body, headings, numbers[start:], notes, decimal)
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else str(value).strip()
+
+
+def _load(path: Path, sheet: str | None) -> dict[str, Sheet]:
+    from openpyxl import load_workbook
+
+    with parsing("Excel"), path.open("rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # They are about styles, which we do not read.
+        sheets = {
+            s.title: s for s in load_workbook(file, read_only=True, data_only=True).worksheets
+        }
+        if sheet is not None and sheet not in sheets:
+            raise refusal("no_sheet", name=sheet, names=listed(sheets))
+        return {name: _rows(sheets[name]) for name in sheets if sheet in (None, name)}
+
+
+def _rows(sheet: Any) -> Sheet:
+    # Row by row, since pandas would fill in the whole rectangle up to one stray, distant cell.
+    sheet.reset_dimensions()
+    rows, width = {}, 0
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        if any(map(_text, row)):
+            rows[number], width = row, max(width, len(row))
+            require_shape(len(rows), width)
+    return rows

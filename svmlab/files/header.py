@@ -1,0 +1,140 @@
+"""Where a table starts: which of a file's first rows are titles, which is the header."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from statistics import mode
+
+from svmlab.files.cells import is_missing, is_number, is_word, to_number
+from svmlab.files.limits import refusal
+from svmlab.files.names import is_telling
+
+HEAD = 100  # So many rows are enough to tell a table's layout.
+# Not #3 or a spreadsheet's #N/A, which begin rows of data, nor a column that is named #.
+COMMENT = re.compile(r"\s*(#(?!\d|N/A|[A-Z/0]+[!?]|#*\s*[,;])#*|%+|//|```|sep=)\s*")
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the rows of data look like."""
+
+    filled: int  # How many cells they fill,
+    span: int  # and how far to the right they reach.
+    numeric: set[int]  # The columns of numbers.
+    recurring: set[tuple[int, str]]  # Text that its column holds more than once, such as a label.
+
+    @classmethod
+    def of(cls, rows: list[Row]) -> "Shape":
+        """The shape that most rows with a number in them share; in a tie, the later rows."""
+        data = [row for row in reversed(rows) if any(map(is_number, row))]
+        if not data:
+            raise refusal("no_numbers")
+        cells = Counter((k, cell) for row in data for k, cell in enumerate(row))
+        votes: Counter[int] = Counter()
+        for (k, cell), count in cells.items():
+            votes[k] += count * (is_number(cell) - is_word(cell))
+        return cls(
+            mode(map(_filled, data)),
+            mode(map(_span, data)),
+            {k for k in votes if votes[k] > 0},
+            {key for key, count in cells.items() if count > 1 and is_word(key[1])},
+        )
+
+    def fits(self, row: Row) -> bool:
+        """Whether this is a whole row of data."""
+        numbers = all(k < len(row) and is_number(row[k]) for k in self.numeric)
+        return numbers and _filled(row) >= self.filled
+
+    def is_text(self, row: Row) -> bool:
+        """Whether this cannot be a row of data, not even a damaged one."""
+        if any(key in self.recurring and not is_telling(key[1]) for key in enumerate(row)):
+            return False
+        numbers, words = sum(map(is_number, row)), sum(map(is_word, row))
+        if numbers and _filled(row) == self.filled:
+            return any(is_telling(cell) for cell in row)
+        return words > numbers
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _span(row: Row) -> int:
+    return max((k + 1 for k, cell in enumerate(row) if cell), default=0)
+
+
+def find_header(
+    rows: list[Row], numbers: list[int], header: bool | None, *, spaced: bool = False
+) -> tuple[Row | None, int]:
+    """The column names, if there are any, and the index of the first row of data.
+
+    Parameters
+    ----------
+    rows, numbers
+        The first rows that are not blank, and their numbers in the file.
+    header
+        The user's word on whether there is a header.
+    spaced
+        Whether spaces separate the cells, so that any sentence looks like a row of names.
+    """
+    shape = Shape.of(rows)
+    first = next((k for k, row in enumerate(rows) if shape.fits(row)), len(rows) - 1)
+    above = [k for k in range(first) if shape.is_text(rows[k])]
+    wide = [
+        k
+        for k in above
+        if min(2, shape.filled) <= _filled(rows[k])
+        and (_span(rows[k]) == shape.span if spaced else _span(rows[k]) >= shape.span)
+    ]
+    # Anything may stand above a header. Below it, or without one, only text is passed over.
+    start = wide[-1] + 1 if wide else 0
+    while not wide and start in above:
+        start += 1
+    if header is False:
+        return None, start
+    if wide:  # Of group names, names and units, the names are the most telling and complete.
+        best = max(wide, key=lambda k: (sum(map(is_telling, rows[k])), _filled(rows[k]), k))
+        return rows[best], start
+    if start and _filled(names := rows[start - 1]) > 1:
+        leading = [row[0] for row in rows[start:]]
+        if _span(names) == shape.span - 1 and _are_row_names(leading):  # As R writes a table.
+            return ["", *names], start
+        if not spaced and (_filled(names) > 2 or any(map(is_telling, names))):
+            raise refusal("short_header", row=numbers[start - 1], names=_span(names), n=shape.span)
+    if header or _is_numeric_header(rows[start:], numbers[start]):
+        return rows[start], start + 1
+    return None, start
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells) and all(c.isdecimal() or is_word(c) for c in cells)
+
+
+def _is_numeric_header(rows: list[Row], number: int) -> bool:
+    """Whether the first row only numbers the columns, as in 0,1,2 from pandas."""
+    first, *rest = rows
+    names = [cell for cell in first if cell]
+    counts = [[str(k + base) for k in range(len(names))] for base in (0, 1)]
+    if len(names) < 2 or not rest:
+        return False
+    if is_telling(names[-1]) and names[:-1] == counts[0][:-1]:
+        return True
+    if names not in counts:
+        return False
+    for k, name in enumerate(first):
+        below = {row[k] for row in rest if k < len(row) and not is_missing(row[k])}
+        two_others = len(below) == 2 and to_number(name) not in map(to_number, below)
+        if below and (not name or (two_others and (k + 1 == _span(first) or len(rest) > 7))):
+            return True
+    if names == counts[0] or len(names) > 3:
+        raise refusal("which_header", row=number, cells=", ".join(names[:6]))
+    return False
+
+
+def is_header_comment(names: Row, below: list[Row], *, spaced: bool) -> bool:
+    """Whether the comment just above the data names its columns, as `numpy.savetxt` writes."""
+    shape = Shape.of(below)
+    plausible = not spaced or 2 * sum(map(is_telling, names)) > len(names) or is_telling(names[-1])
+    return _span(names) == shape.span and all(map(is_word, names[: shape.span])) and plausible

@@ -1,0 +1,70 @@
+"""Someone else's multipliers, from a file."""
+
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+
+from svmlab.files import matrices, roles, text
+from svmlab.files.cells import is_number
+from svmlab.files.excel import read_excel
+from svmlab.files.limits import listed, refusal
+from svmlab.files.reading import format_of
+from svmlab.files.table import Column, Table, tabulate
+from svmlab.model.arrays import Vector, as_vector
+
+ALPHA = re.compile(r"(?i)(alphas?|α|a)(_?i|ᵢ)?\*?|multipliers?|(拉格朗日)?乘子")
+FRACTION = re.compile(r"(?<![\d./])(\d{1,18})/([1-9]\d{0,17})(?![\d./])")
+
+
+def read_multipliers(path: str | os.PathLike[str], count: int) -> Vector:
+    """One α for each of `count` points: a column, a row, a printed list, or a column named alpha.
+
+    Fractions such as 1/4 are read too. The formats are those of `read_data`, and .npy.
+    """
+    path = Path(path).expanduser()
+    kind = format_of(path)
+    if kind in matrices.LOADERS:
+        variables = matrices.LOADERS[kind](path)
+        names = [name for name in variables if ALPHA.fullmatch(name)] or list(variables)
+        if len(names) != 1:
+            raise refusal("which_alpha", names=listed(variables))
+        return as_vector("alpha", variables[names[0]], count)
+    table = read_excel(path, None, None, None) if kind == "excel" else _read_text(path)
+    table.require_no_total()
+    columns = table.columns if len(table.rows) == 1 else [_alpha_column(table)]
+    for column in columns:
+        table.require(column, np.isnan(column.numbers))
+    alpha = np.concatenate([column.numbers for column in columns])
+    if len(alpha) != count:
+        raise refusal("alpha_count", found=len(alpha), count=count)
+    return alpha
+
+
+def _read_text(path: Path) -> Table:
+    lines, comments = text.read_lines(path.read_bytes())
+    lines = {
+        number: FRACTION.sub(lambda f: f"{int(f[1]) / int(f[2]):.17e}", line)
+        for number, line in lines.items()
+    }
+    if printed := re.fullmatch(r"\s*(?:array\()?\[(.*)\]\)?\s*", " ".join(lines.values())):
+        cells = np.array(re.findall(r"[^\s,;\[\]]+", printed[1]), dtype=object)
+        return tabulate([cells], None, np.arange(len(cells)) + 1, [], ".")
+    # 0,25 is one number, unless what stands before the commas counts the rows.
+    parts = [line.strip(' ";').split(",") for line in lines.values()]
+    numeric = [part for part in parts if is_number(",".join(part))]
+    counting = [part[0] for part in numeric] in (
+        [str(k + base) for k in range(len(numeric))] for base in (0, 1)
+    )
+    one_column = 2 * len(numeric) > len(parts) and not counting
+    return text.read_text(lines, comments, None, None, ";" if one_column else None)
+
+
+def _alpha_column(table: Table) -> Column:
+    columns = [column for column in table.columns if ALPHA.fullmatch(column.name)] or table.columns
+    if len(columns) == 2 and roles.counts_rows(columns[0]):
+        return columns[1]
+    if len(columns) != 1:
+        raise refusal("which_alpha", names=listed(column.name for column in table.columns))
+    return columns[0]

@@ -1,0 +1,19 @@
+"""What a column's name says about it. Letter case never matters."""
+
+import re
+
+LABEL = re.compile(
+    r"(?i)(class[ _-]?)?labels?|class(es)?|target|outcome"
+    r"|好瓜|是否好瓜|类别?|分类|类标记?|(类别)?(标签|标记)|類別|標籤"
+)
+ROW_NUMBER = re.compile(
+    r"(?i)|#|№|i|id|idx|index|no\.?|nr\.?|s/?n|s\.? ?no\.?|serial|unnamed: \d+(\.\d+)?"
+    r"|(row|sample|case|serial|record|obs)[ _.-]?(id|no\.?|num|number|index|names?)|row|obs"
+    r"|.*[ _.-]id|id[ _.-].*|(?-i:.*[^A-Z]I[dD])|.*(编号|序号|編號|序號)|学号|行号|索引"
+)
+COORDINATE = re.compile(r"(?i)[xyz]|(x|f|feature|特征)[ _]?[\d₀-₉]+")
+
+
+def is_telling(name: str) -> bool:
+    """Whether this is a name that only a header would hold."""
+    return bool(name) and any(kind.fullmatch(name) for kind in (LABEL, ROW_NUMBER, COORDINATE))
