@@ -4,8 +4,32 @@ Each takes an optional `ax` and returns a `Drawing`: the `ax`, the `figure` and 
 """
 
 from svmlab.plot.canvas import Drawing, Slide, legend
+from svmlab.plot.convex import hulls
 from svmlab.plot.decision import boundary
+from svmlab.plot.geometry import forces, margin, slack
+from svmlab.plot.kernels import gram, lift, spectrum
+from svmlab.plot.optimality import staircase
 from svmlab.plot.saving import save
 from svmlab.plot.scatter import points
+from svmlab.plot.smo import convergence, smo_box, smo_pair, smo_parabola
 
-__all__ = ["Drawing", "Slide", "boundary", "legend", "points", "save"]
+__all__ = [
+    "Drawing",
+    "Slide",
+    "boundary",
+    "convergence",
+    "forces",
+    "gram",
+    "hulls",
+    "legend",
+    "lift",
+    "margin",
+    "points",
+    "save",
+    "slack",
+    "smo_box",
+    "smo_pair",
+    "smo_parabola",
+    "spectrum",
+    "staircase",
+]

@@ -29,8 +29,8 @@ class Slide(Figure):
     def __init__(self, theme: str = "slides", **options: Any) -> None:
         require_choice("theme", theme, THEMES)
         self.theme = THEMES[theme]
-        own = {"figsize": SIZE, "dpi": SCREEN_DPI, "facecolor": self.theme.paper}
-        super().__init__(**options | own, layout="constrained")
+        own: dict[str, Any] = {"figsize": SIZE, "dpi": SCREEN_DPI, "facecolor": self.theme.paper}
+        super().__init__(**options | own, layout="compressed")
         self.get_layout_engine().set(w_pad=0.12, h_pad=0.08)  # type: ignore[union-attr, call-arg]
 
     def panel(self, *place: Any, **options: Any) -> Any:
@@ -96,7 +96,8 @@ def legend(where: Any, columns: int = 4) -> Legend | None:
     if not entries:
         return None
     theme, size = look(where.get_figure(root=True), where.get_facecolor())
-    place: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.01, 0.5)}
+    right = 1.15 if getattr(where, "name", "") == "3d" else 1.01  # A 3-D label sticks out.
+    place: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (right, 0.5)}
     if not beside:
         rows = -(-len(entries) // columns)
         place = {"loc": "outside lower center", "ncols": -(-len(entries) // rows)}

@@ -52,17 +52,24 @@ def boundary(
         `regions` and `labels`.
     """
     solution = drawable(solution)
-    pen, problem = Pen(ax, lang), solution.problem
-    layout = {1: _over_one_feature, 2: _in_the_plane}.get(problem.X.shape[1], _along_f)
+    pen = Pen(ax, lang)
+    at, artists = scene(pen, solution)
+    named = scatter.name_points(pen, at, _worth_naming(solution) if labels else [])
+    return pen.finish(legend, **artists, labels=named)
+
+
+def scene(pen: Pen, solution: Solution, along: bool = False) -> tuple[Matrix, dict[str, Any]]:
+    """All of `boundary` but its words: where the points went, and the artists."""
+    problem, d = solution.problem, solution.problem.X.shape[1]
+    layout = _along_f if along or d > 2 else _in_the_plane if d == 2 else _over_one_feature
     at, grid = layout(pen, solution)
     artists = scatter.classes(pen, problem, at) | scatter.support_rings(pen, solution, at)
     if solution.width == math.inf:
-        value = solution.margins[0] * problem.y[0]
-        pen.title(pen.say("plot.flat", value=show(value, 1, 3)), scale=0.9)
-        grid = (grid[0], grid[1], np.full_like(grid[2], value))
-    artists |= curves(pen, grid) | {"regions": regions(pen, grid)}
-    named = scatter.name_points(pen, at, _worth_naming(solution) if labels else [])
-    return pen.finish(legend, **artists, labels=named)
+        # What is left of f is rounding, whose level curves would be noise.
+        value = show(solution.margins[0] * problem.y[0], 1e3, 3)
+        pen.title(pen.say("plot.flat", value=value), scale=0.9)
+        return at, artists | curves(pen, (*grid[:2], np.full_like(grid[2], 2))) | {"regions": None}
+    return at, artists | curves(pen, grid) | {"regions": regions(pen, grid)}
 
 
 def drawable(solution: Solution) -> Solution:
@@ -94,7 +101,8 @@ def _over_one_feature(pen: Pen, solution: Solution) -> tuple[Matrix, Grid]:
     """Each point stands at the height of its y, so f passes through the free support vectors."""
     problem = solution.problem
     scatter.number_line(pen, problem, problem.X[:, 0], scatter.feature_names(problem)[0])
-    x = np.union1d(np.linspace(*pen.ax.get_xlim(), 400), problem.X[solution.free, 0])
+    low, high = pen.ax.get_xlim()
+    x = np.union1d(np.linspace(low, high, 400), problem.X[solution.free, 0])
     f = solution.decision_function(x[:, None])
     pen.line(np.column_stack([x, f]), pen.theme.accent, 2, label="f(x)")
     pen.ticks(pen.ax.yaxis, {-1: "−1", 0: "0", 1: "+1"})

@@ -20,7 +20,7 @@ def field(solution: Solution, xlim: Vector, ylim: Vector) -> tuple[Vector, Vecto
         return solution.decision_function(np.column_stack([x[columns], y[rows]]))
 
     cells = 1 if solution.problem.linear else COARSE  # Interpolating a linear f is exact.
-    x, y = np.linspace(*xlim, cells + 1), np.linspace(*ylim, cells + 1)
+    x, y = (np.linspace(low, high, cells + 1) for low, high in (xlim, ylim))
     f = exact(x, y, np.ones((cells + 1, cells + 1), bool)).reshape(cells + 1, -1)
     free = solution.problem.X[solution.free]
     for _ in range(0 if solution.problem.linear else HALVINGS):

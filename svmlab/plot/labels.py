@@ -13,7 +13,6 @@ from matplotlib.text import Annotation
 from matplotlib.transforms import Affine2D
 from textalloc.non_overlapping_boxes import find_nearest_point_on_box, get_non_overlapping_boxes
 from textalloc.overlap_functions import (
-    inside_plot,
     non_overlapping_with_boxes,
     non_overlapping_with_lines,
 )
@@ -22,6 +21,14 @@ from svmlab.model.arrays import Matrix
 
 CLEARANCE = 2.0  # Around a label.
 INSET = 4.0  # From the frame.
+# textalloc's search has no defaults. Its wrapper `allocate` has, but redraws the figure and prints.
+SEARCH: dict[str, Any] = {
+    "nbr_candidates": 400,
+    **dict.fromkeys(["scatter_xy", "scatter_sizes", "text_scatter_sizes"]),
+    **dict.fromkeys(["direction", "priority_strategy"]),
+    **dict.fromkeys(["avoid_label_lines_overlap", "avoid_crossing_label_lines"], False),
+    **dict.fromkeys(["verbose", "draw_all", "draw_lines"], False),
+}
 
 
 class Label(Annotation):
@@ -49,6 +56,8 @@ class Label(Annotation):
         self.set_visible(not self.dropped)
         if centre is not None:
             self.xyann = tuple(centre - anchor)
+        if self.get_alpha() == 0:  # Hidden, but it keeps its place.
+            return
         if self.leader is not None:
             line = Line2D(*self.leader.T, lw=0.8, c=self.get_color())
             line.set(transform=to_points.inverted(), figure=ax.figure)
@@ -76,13 +85,9 @@ class Label(Annotation):
             margin=CLEARANCE / width,
             min_distance=near / width,
             max_distance=far / width,
-            nbr_candidates=400,
-            lines_xyxy=lines if len(lines) else None,
+            lines_xyxy=lines,
             scatter_plot_bbs=boxes[close.all(axis=1)],
-            **dict.fromkeys(["scatter_xy", "scatter_sizes", "text_scatter_sizes", "direction"]),
-            **dict.fromkeys(["avoid_label_lines_overlap", "avoid_crossing_label_lines"], False),
-            **dict.fromkeys(["verbose", "draw_all", "draw_lines"], False),
-            priority_strategy=None,
+            **SEARCH,
         )
         if not found:
             return None
@@ -113,7 +118,9 @@ class LineLabel(Label):
         aside = (lines.reshape(-1, 2, 2) - anchor) @ [-np.sin(angle), np.cos(angle)]
         parallel = np.ptp(aside, axis=1) < 0.01
         distance = abs(aside[parallel, 0])
-        free = inside_plot(*frame, places) & ~any((distance > 0.01) & (distance < self.get_size()))
+        if ((distance > 0.01) & (distance < 0.7 * float(self.get_fontsize()))).any():
+            return None
+        free = ((places[:, :2] >= frame[:2]) & (places[:, 2:] <= frame[2:])).all(axis=1)
         free &= non_overlapping_with_boxes(boxes, places, CLEARANCE, CLEARANCE)
         free &= non_overlapping_with_lines(lines[~parallel], places, 0, 0)
         return centres[free.argmax()] if free.any() else None
@@ -131,7 +138,7 @@ def _obstacles(label: Label, renderer: Any) -> tuple[Matrix, Matrix]:
             centres = (
                 artist.get_offset_transform().transform(np.array(artist.get_offsets())) * scale
             )
-            radii = (np.sqrt(artist.get_sizes())[:, None] + max(artist.get_linewidth())) / 2
+            radii = (np.sqrt(artist.get_sizes())[:, None] + np.max(artist.get_linewidth())) / 2
             boxes.append(np.hstack([centres - radii, centres + radii]))
         elif isinstance(artist, LineCollection | Line2D):
             parts = [artist.get_xydata()] if isinstance(artist, Line2D) else artist.get_segments()

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
@@ -71,16 +72,21 @@ class Pen:
         colour, columns = colour or self.theme.ink, np.asarray(points, float).T
         return self.ax.plot(*columns, color=colour, lw=width * self.weight, **style)[0]
 
+    def segments(
+        self, starts: Any, ends: Any, colour: str, width: float = 2.5, **style: Any
+    ) -> Any:
+        """A straight line from each start to its end."""
+        pairs: Any = np.stack([starts, ends], axis=1)
+        lines = LineCollection(pairs, colors=colour, linewidths=width * self.weight, **style)
+        return self.ax.add_collection(lines, autolim=False)
+
     def arrow(
         self, start: Any, end: Any, colour: str | None = None, heads: str = "-|>", **style: Any
     ) -> Any:
         """An arrow that reaches exactly from `start` to `end`, which it keeps as `ends`."""
-        arrow: Any = FancyArrowPatch(
-            *(tuple(start), tuple(end)),
-            **{"arrowstyle": heads, "mutation_scale": 1.2 * self.size, "shrinkA": 0, "shrinkB": 0},
-            **{"color": colour or self.theme.accent, "lw": 2.5 * self.weight, "zorder": 3.5}
-            | style,
-        )
+        arrow: Any = FancyArrowPatch(tuple(start), tuple(end), shrinkA=0, shrinkB=0, zorder=3.5)
+        arrow.set(arrowstyle=heads, mutation_scale=1.2 * self.size, joinstyle="miter")
+        arrow.set(**{"color": colour or self.theme.accent, "lw": 2.5 * self.weight} | style)
         arrow.ends = np.array([start, end], float)
         arrow.set_in_layout(False)
         return self.ax.add_artist(arrow)
@@ -123,9 +129,9 @@ class Pen:
 
     def finish(self, legend: bool = True, **artists: Any) -> canvas.Drawing:
         """The result of a piece. A panel that has the figure to itself gets a legend beside it."""
-        if legend and len(self.figure.axes) == 1 and not self.figure.legends:
-            if canvas.legend(self.ax) and self.figure.get_layout_engine() is None:
-                self.figure.set_layout_engine("tight")  # Or the legend would fall off the page.
+        alone = len(self.figure.axes) == 1 and not self.figure.legends
+        if legend and alone and canvas.legend(self.ax) and not self.figure.get_layout_engine():
+            self.figure.set_layout_engine("tight")  # Or the legend would fall off the page.
         return canvas.Drawing(ax=self.ax, figure=self.figure, **artists)
 
 

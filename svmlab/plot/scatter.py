@@ -154,16 +154,11 @@ def support_rings(pen: Pen, solution: Solution, at: Matrix) -> dict[str, Any]:
     names = ["plot.support" if solution.problem.hard else "plot.free", "plot.bound"]
     free_name, bound_name = (pen.say(n) if len(p) else None for n, p in zip(names, (free, bound)))
     crowd = len(at) > CROWD
-    broken = {"linestyles": [(0, (2, 1.3))]} if size > 8 else {"alpha": 0.5}
-    return {
-        "free": pen.rings(
-            *(free, theme.ink, max(size, 6), max(size / 11, 0.9)),
-            **{"label": free_name, "rasterized": len(free) > CROWD, "zorder": 5.5},
-        ),
-        "bound": pen.rings(
-            bound, theme.muted, size, size / 14, label=bound_name, rasterized=crowd, **broken
-        ),
-    }
+    bold = pen.rings(free, theme.ink, max(size, 6), max(size / 11, 0.9), label=free_name)
+    bold.set(rasterized=len(free) > CROWD, zorder=5.5)
+    faint = pen.rings(bound, theme.muted, size, size / 14, label=bound_name, rasterized=crowd)
+    faint.set(**{"linestyle": [(0, (2, 1.3))]} if size > 8 else {"alpha": 0.5})
+    return {"free": bold, "bound": faint}
 
 
 def name_points(pen: Pen, at: Matrix, chosen: Any) -> list[Any]:

@@ -1,0 +1,180 @@
+"""What can be measured on a solution: the width of the band, the slacks, and α as forces.
+
+Each piece draws over a `boundary`. On an empty Axes it draws one first.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from svmlab.model.arrays import Matrix, Vector
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.plot import scatter
+from svmlab.plot.canvas import Drawing
+from svmlab.plot.decision import MOST_POINTS_NAMED, drawable, scene
+from svmlab.plot.pen import Pen
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.numbers import show, symbol
+from svmlab.words.phrases import say
+
+EQUATIONS = {1: "w·x + b = +1", 0: "w·x + b = 0", -1: "w·x + b = −1"}
+MOST_SLACKS_NAMED = 5
+
+
+def margin(
+    solution: Solution, ax: Axes | None = None, *, lang: str = "en", legend: bool = True
+) -> Drawing:
+    """Name the three lines, draw w, and mark the width 2/‖w‖ where the band is emptiest.
+
+    Needs the linear kernel and two features. Returns `normal`, `width` and `labels`.
+    """
+    solution = _with_hyperplane(solution, "margin")
+    pen = _over_boundary(solution, ax, lang)
+    width, width_label = mark_width(pen, solution)
+    normal, normal_label = mark_normal(pen, solution)
+    names = [name_line(pen, solution, level) for level in EQUATIONS]
+    return pen.finish(
+        legend, normal=normal, width=width, labels=[width_label, normal_label, *names]
+    )
+
+
+def slack(
+    solution: Solution, ax: Axes | None = None, *, lang: str = "en", legend: bool = True
+) -> Drawing:
+    """Join each point with ξ > 0 to its own margin, and give the five largest slacks.
+
+    In the plane a segment is ξ/‖w‖ long. Any other problem, and w = 0, is shown along f(x), where
+    it is ξ long. Returns `segments` and `labels`.
+    """
+    solution = drawable(solution)
+    problem, xi = solution.problem, solution.xi
+    if problem.linear and problem.X.shape[1] == 2 and solution.width < math.inf:
+        pen = _over_boundary(solution, ax, lang)
+        at, uphill, name = problem.X, solution.w / solution.w_norm_squared, "plot.slack_in_plane"
+    else:
+        pen, uphill, name = Pen(ax, lang), np.array([1, 0]), "plot.slack"
+        if pen.ax.has_data():
+            raise InvalidInputError(say("plot.own_axes", problem=problem))
+        at, _ = scene(pen, solution, along=True)
+    short = np.flatnonzero(xi > 0)
+    ends = at[short] + np.outer((problem.y * xi)[short], uphill)
+    segments = pen.segments(
+        at[short], ends, pen.theme.accent, scatter.marker_size(pen, len(at)) / 4
+    )
+    segments.set(label=pen.say(name) if len(short) else None, zorder=3.5)
+    segments.set_rasterized(len(short) > scatter.CROWD)
+    labels = [
+        pen.label(f"{symbol('ξ', i)} = {show(xi[i], digits=3)}", at[i], pen.theme.accent)
+        for i in short[np.argsort(-xi[short], kind="stable")][:MOST_SLACKS_NAMED]
+    ]
+    return pen.finish(legend, segments=segments, labels=labels)
+
+
+def forces(
+    solution: Solution, ax: Axes | None = None, *, lang: str = "en", legend: bool = True
+) -> Drawing:
+    """Show each support vector pushing on the band with the force αᵢ (Burges, 1998).
+
+    Σαᵢyᵢ = 0 says that the forces cancel, and w = Σαᵢyᵢxᵢ that their torques do.
+    Needs the linear kernel and two features. Returns `arrows` and `labels`.
+    """
+    solution = _with_hyperplane(solution, "forces")
+    pen = _over_boundary(solution, ax, lang)
+    X, y, alpha = solution.problem.X, solution.problem.y, solution.alpha
+    support = solution.support[np.argsort(-alpha[solution.support], kind="stable")]
+    side = _side(pen)
+    longest = np.clip(0.8 * solution.width, 0.12 * side, 0.3 * side)
+    shown = support[:MOST_POINTS_NAMED]
+    pushes = np.outer(-y * alpha, unit_normal(solution))[shown] * longest / (alpha.max() or 1)
+    arrows = [pen.arrow(X[i], X[i] + push, lw=3.5 * pen.weight) for i, push in zip(shown, pushes)]
+    labels = [
+        pen.label(f"{symbol('α', i)} = {show(alpha[i], digits=3)}", X[i], pen.theme.accent)
+        for i in support[: scatter.MOST_NAMED]
+    ]
+    cut = "plot.force" if len(shown) == len(support) else "plot.strongest"
+    pen.line(np.empty((0, 2)), pen.theme.accent, 3.5, label=pen.say(cut, count=len(shown)))
+    return pen.finish(legend, arrows=arrows, labels=labels)
+
+
+def require_plane(problem: Problem, piece: str) -> None:
+    """Raise `InvalidInputError` unless the problem's geometry is that of the page."""
+    if not problem.linear or problem.X.shape[1] != 2:
+        raise InvalidInputError(say("plot.not_plane", piece=piece, problem=problem))
+
+
+def _with_hyperplane(solution: Solution, piece: str) -> Solution:
+    solution = drawable(solution)
+    require_plane(solution.problem, piece)
+    if solution.width == math.inf:
+        raise InvalidInputError(say("plot.no_hyperplane", piece=piece))
+    return solution
+
+
+def _over_boundary(solution: Solution, ax: Axes | None, lang: str) -> Pen:
+    pen = Pen(ax, lang)
+    scatter.plane(pen, solution.problem, to_scale=True)
+    if not pen.ax.has_data():
+        scene(pen, solution)
+    return pen
+
+
+def _side(pen: Pen) -> float:
+    return float(abs(pen.ax.viewLim.size).min())
+
+
+def unit_normal(solution: Solution) -> Vector:
+    """w/‖w‖."""
+    return solution.w / np.linalg.norm(solution.w)
+
+
+def chord(pen: Pen, solution: Solution, level: float = 0) -> Matrix:
+    """The two ends, right then left, of the part of the line f(x) = level that is in view."""
+    corners = pen.ax.viewLim.get_points()
+    middle, normal = corners.mean(axis=0), unit_normal(solution)
+    offset = (level - solution.decision_function(middle)[0]) / np.linalg.norm(solution.w)
+    foot, along = middle + offset * normal, np.array([normal[1], -normal[0]])
+    along *= np.sign(along[0] or along[1])
+    slanted = abs(along) > 1e-9
+    enters, leaves = np.sort((corners - foot)[:, slanted] / along[slanted], axis=0)
+    return foot + np.outer([leaves.min(), enters.max()], along)
+
+
+def _emptiest(pen: Pen, solution: Solution, start: Vector, end: Vector, part: Any) -> Matrix:
+    """The stroke from `start` to `end`, slid along a part of the boundary to the most room."""
+    right, left = chord(pen, solution)
+    feet = left + np.outer(part, right - left)
+    strokes = feet[:, None] + np.linspace(start, end, 7)
+    X = solution.problem.X[:: 1 + len(solution.alpha) // 1000]
+    arrows = [patch.ends for patch in pen.ax.patches if hasattr(patch, "ends")]
+    taken = [np.linspace(tail, head, 7) for tail, head in arrows]
+    to_others = np.linalg.norm(strokes[:, :, None] - np.vstack([X, *taken]), axis=-1).min(axis=2)
+    low, high = np.sort(pen.ax.viewLim.get_points(), axis=0)
+    to_frame = np.minimum(strokes - low, high - strokes).min(axis=2)
+    return strokes[np.minimum(to_others, 2 * to_frame).min(axis=1).argmax(), [0, -1]]
+
+
+def mark_width(pen: Pen, solution: Solution) -> tuple[Any, Any]:
+    """A double arrow across the band, and its length."""
+    half = solution.geometric_margin * unit_normal(solution)
+    start, end = _emptiest(pen, solution, -half, half, np.linspace(0.1, 0.6, 40))
+    text = f"2/‖w‖ = {show(solution.width, digits=3)}"
+    arrow = pen.arrow(start, end, heads="<|-|>")
+    return arrow, pen.label(text, 0.27 * start + 0.73 * end, pen.theme.accent)
+
+
+def mark_normal(pen: Pen, solution: Solution) -> tuple[Any, Any]:
+    """An arrow from the boundary in the direction of w. Its length means nothing."""
+    side = _side(pen)
+    length = np.clip(0.8 * solution.geometric_margin, 0.1 * side, 0.2 * side)
+    tip = length * unit_normal(solution)
+    start, end = _emptiest(pen, solution, 0 * tip, tip, np.linspace(0.1, 0.65, 40))
+    return pen.arrow(start, end, pen.theme.ink), pen.label("w", 0.4 * start + 0.6 * end)
+
+
+def name_line(pen: Pen, solution: Solution, level: int) -> Any:
+    """Write a line's equation along it."""
+    colour = pen.theme.of(level) if level else None
+    return pen.line_label(EQUATIONS[level], chord(pen, solution, level), colour)

@@ -1,0 +1,198 @@
+"""SMO: one step seen three ways, and a whole run."""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Rectangle
+
+from svmlab.model.arrays import Matrix
+from svmlab.model.solution import Solution
+from svmlab.plot import scatter
+from svmlab.plot.canvas import Drawing
+from svmlab.plot.decision import scene
+from svmlab.plot.pen import DASHED, DOTTED, Pen
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.numbers import symbol
+from svmlab.words.phrases import say
+
+if TYPE_CHECKING:
+    from svmlab.smo.textbook import Step
+
+MOST_STEPS_DRAWN = 500
+
+
+def smo_pair(
+    step: "Step", ax: Axes | None = None, *, lang: str = "en", legend: bool = True
+) -> Drawing:
+    """The boundary after a step, with its pair lit. Returns `pair`, and what `boundary` does."""
+    _require_step(step)
+    pen, pair = Pen(ax, lang), [step.i, step.j]
+    at, artists = scene(pen, step.solution.as_float())
+    size = 3.2 * max(scatter.marker_size(pen, len(at)), 6)
+    lit = pen.dots(at[pair], size=size, alpha=0.4, zorder=3.8, label=pen.say("plot.pair"))
+    return pen.finish(legend, **artists, pair=lit, labels=scatter.name_points(pen, at, pair))
+
+
+def smo_box(
+    step: "Step", ax: Axes | None = None, *, lang: str = "en", legend: bool = True
+) -> Drawing:
+    """A step in the plane of its two multipliers: the box, the line they move on, L and H.
+
+    Returns `box`, `segment`, `old`, `unclipped`, `new` and `labels`.
+    """
+    _require_step(step)
+    pen, C = Pen(ax, lang), step.problem.C
+    y, (old_i, old_j) = step.problem.y, step.before[[step.i, step.j]].astype(float)
+
+    def on_line(*values: float) -> Matrix:
+        """Σαy stays 0, so αᵢ follows from αⱼ."""
+        alpha_j = np.array(values, float)
+        return np.column_stack([alpha_j, old_i - y[step.i] * y[step.j] * (alpha_j - old_j)])
+
+    low, high = _range_of_interest(step)
+    moves = on_line(low, high)
+    small_box = bool(5 * moves.max() >= C)  # A box far larger than the step is left open.
+    corners = np.vstack([moves, [0, 0], *[[C, C]] * small_box])
+    scatter.window(
+        pen, corners + 0.06 * np.ptp(corners) * np.sign(corners - corners.mean(0)), True, 1
+    )
+    pen.name_axes(symbol("α", step.j), symbol("α", step.i))
+    side = C if small_box else min(C, 10 * np.ptp(corners))
+    if small_box:
+        for axis in (pen.ax.xaxis, pen.ax.yaxis):
+            pen.ticks(axis, {0: "0", C: "C"})
+    box = pen.ax.add_patch(Rectangle((0, 0), side, side, fc=to_rgba(pen.theme.muted, 0.12), lw=0))
+    pen.line(side * np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]), pen.theme.muted, 1.2)
+    far = 4 * np.ptp(corners)
+    pen.line(on_line(low - far, high + far), pen.theme.muted, 1.2, ls=DASHED)
+    ends = on_line(step.L, min(step.H, high + far))
+    segment = pen.line(ends, width=3.5, label=pen.say("plot.feasible"))
+    artists = _moves(pen, step, on_line)
+    labels = [pen.label(name, end) for name, end in zip("LH", ends)]
+    return pen.finish(legend, box=box, segment=segment, **artists, labels=labels)
+
+
+def smo_parabola(
+    step: "Step", ax: Axes | None = None, *, lang: str = "en", legend: bool = True
+) -> Drawing:
+    """The dual objective along a step's line: a parabola, of which only [L, H] is allowed.
+
+    Returns `parabola`, `segment`, `old`, `unclipped`, `new` and `labels`.
+    """
+    _require_step(step)
+    pen, old = Pen(ax, lang), float(step.before[step.j])
+    slope, eta = float(step.problem.y[step.j] * (step.E_i - step.E_j)), float(step.eta)
+
+    def on_curve(*values: float) -> Matrix:
+        alpha_j = np.array([*values, step.clipped], float)
+        gain = slope * (alpha_j - old) - eta / 2 * (alpha_j - old) ** 2
+        return np.column_stack([alpha_j, gain - gain[-1] + float(step.objective)])[:-1]
+
+    low, high = _range_of_interest(step)
+    low, high = low - 0.2 * (high - low), high + 0.3 * (high - low)
+    parabola = pen.line(on_curve(*np.linspace(low, high, 100)), pen.theme.muted, 1.2, ls=DASHED)
+    L, H = max(float(step.L), low), min(float(step.H), high)
+    segment = pen.line(on_curve(*np.linspace(L, H, 100)), width=3.5, label=pen.say("plot.feasible"))
+    pen.ax.margins(0, 0.15)
+    ends = {float(end): name for end, name in [(step.L, "L"), (step.H, "H")] if low <= end <= high}
+    for end in ends:
+        pen.ax.axvline(end, color=pen.theme.muted, lw=pen.weight, ls=DOTTED)
+    labels = [pen.label(name, on_curve(end)[0]) for end, name in ends.items()]
+    pen.name_axes(symbol("α", step.j), pen.say("plot.dual"))
+    artists = _moves(pen, step, on_curve)
+    return pen.finish(legend, parabola=parabola, segment=segment, **artists, labels=labels)
+
+
+def _require_step(step: object) -> None:
+    if not hasattr(step, "unclipped"):
+        raise InvalidInputError(say("plot.not_step", kind=type(step).__name__))
+
+
+def _range_of_interest(step: "Step") -> tuple[float, float]:
+    """The values of αⱼ to show: the step, and those of L, H and the top that are not far off."""
+    moved = np.array([step.before[step.j], step.clipped], float)
+    size = max(moved.max(), float(step.before[step.i])) or min(step.problem.C, 1)
+    others = np.array([step.L, step.H, step.unclipped], float)
+    shown = np.r_[moved, others[abs(others - moved[0]) <= 5 * size]]
+    return shown.min(), shown.max() if np.ptp(shown) else shown.max() + size
+
+
+def _moves(pen: Pen, step: "Step", place: Any) -> dict[str, Any]:
+    """Mark the old and the new value, and the unclipped one if it differs."""
+    theme, (low, high) = pen.theme, _range_of_interest(step)
+    old = pen.dots(place(step.before[step.j]), theme.paper, 12, label=pen.say("plot.old"))
+    old.set(edgecolor=theme.ink, linewidth=2 * pen.weight)
+    unclipped = None
+    if low <= step.unclipped <= high and step.unclipped != step.clipped:
+        name = pen.say("plot.unclipped")
+        unclipped = pen.dots(place(step.unclipped), theme.alarm, 14, marker="X", label=name)
+    new = pen.dots(place(step.clipped), theme.accent, 12, marker="D", label=pen.say("plot.new"))
+    return {"old": old, "unclipped": unclipped, "new": new}
+
+
+def convergence(
+    steps: Iterable["Step"],
+    ax: Axes | None = None,
+    *,
+    log: bool = False,
+    lang: str = "en",
+    legend: bool = True,
+) -> Drawing:
+    """A run of `smo_steps`: the two objectives meeting, as `primal` and `dual`.
+
+    With `log`, their `gap` and the KKT `violation` on a log axis instead. A long run is thinned.
+    """
+    count, primal, dual, violation = _history(steps).T
+    pen = Pen(ax, lang)
+    theme, marker = pen.theme, "o" if len(count) <= 20 else None
+    series = (
+        {"gap": primal - dual, "violation": violation} if log else {"primal": primal, "dual": dual}
+    )
+    artists = {
+        name: pen.line(np.column_stack([count, values]), colour, ls=style, marker=marker)
+        for (name, values), colour, style in zip(
+            series.items(), [theme.alarm, theme.accent], [DASHED, "-"]
+        )
+    }
+    for name, line in artists.items():
+        line.set_label(pen.say(f"plot.{name}"))
+    pen.name_axes(pen.say("plot.step"), "" if log else pen.say("plot.objective"))
+    pen.ax.locator_params(axis="x", integer=True, min_n_ticks=1)
+    if log:
+        values = np.r_[primal - dual, violation]
+        real = values[np.isfinite(values) & (values > 1e-13)]  # Zero lies off the bottom.
+        pen.ax.set_ylim(real.min(initial=1) / 5, real.max(initial=1) * 5)
+        pen.logarithmic("y")
+    elif dual[-1] > 0:
+        highest = primal[np.isfinite(primal)].max(initial=dual[-1])
+        pen.ax.set_ylim(0, 1.1 * np.clip(highest, dual[-1], 4 * dual[-1]))
+    return pen.finish(legend, **artists)
+
+
+def _history(steps: Iterable["Step"]) -> Matrix:
+    """Rows of (step number, primal, dual, violation), evenly thinned, with the last step kept."""
+    kept: list[tuple[int, Step]] = []
+    stride, last = 1, None
+    for last in enumerate(steps if isinstance(steps, Iterable) else [steps], 1):
+        _require_step(last[1])
+        if (last[0] - 1) % stride == 0:
+            kept.append(last)
+        if len(kept) > MOST_STEPS_DRAWN:
+            kept, stride = kept[::2], 2 * stride
+    if last is None:
+        raise InvalidInputError(say("plot.no_steps"))
+    kept += [last] * (kept[-1] is not last)
+    rows = [(k, _upper_bound(step.solution), step.objective, step.violation) for k, step in kept]
+    return np.array(rows, float)
+
+
+def _upper_bound(solution: Solution) -> float:
+    """The primal objective of a feasible point. Under a hard margin, (w, b) is scaled to be one."""
+    if not solution.problem.hard:
+        return solution.primal_objective
+    least = solution.margins.min()
+    return solution.primal_objective / least**2 if least > 0 else math.inf
