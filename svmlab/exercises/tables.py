@@ -1,0 +1,19 @@
+"""A small problem's data, as a block of a report."""
+
+from svmlab.model.arrays import Vector
+from svmlab.model.problem import Problem
+from svmlab.words.numbers import show, show_vector, symbol
+from svmlab.words.phrases import say
+from svmlab.words.report import Table
+
+
+def points_table(problem: Problem, alpha: Vector | None = None) -> Table:
+    """A row per point with x, y and, if given, α."""
+    columns = {
+        say("kkt.point"): [symbol("x", i) for i in range(len(problem.y))],
+        "x": [show_vector(point) for point in problem.X],
+        "y": ["+1" if label > 0 else "−1" for label in problem.y],
+    }
+    if alpha is not None:
+        columns["α"] = [show(value) for value in alpha]
+    return Table(list(columns), list(zip(*columns.values())))
