@@ -79,6 +79,8 @@ def not_separable(problem: Problem, weights: Vector) -> NotSeparableError:
         return names[0] if len(used) == 1 else " + ".join(terms[:6] + ["…"] * (len(used) > 6))
 
     point = (weights * (problem.y > 0)) @ problem.X if problem.linear else None
+    if point is not None:
+        point = point * (abs(point) > 1e-14 * abs(problem.X).max(axis=0))  # Drop mere rounding.
     where = say("solve.in_feature_space") if point is None else show_vector(point)
     message = say("solve.not_separable", point=where, positive=mixture(1), negative=mixture(-1))
     return NotSeparableError(message, weights, point)

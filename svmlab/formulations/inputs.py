@@ -2,7 +2,9 @@
 
 from typing import Any
 
+import cvxpy as cp
 import numpy as np
+from scipy.linalg.lapack import dpstrf
 
 from svmlab.model.arrays import Matrix, Vector, as_points, as_positive, as_vector
 from svmlab.model.validity import check_gram
@@ -10,6 +12,7 @@ from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
 MOST_KERNEL_POINTS = 3000
+MOST_ENTRIES = 2_000_000  # Points times features.
 
 
 def checked(X: Any, y: Any, C: float | None = None) -> tuple[Matrix, Vector]:
@@ -26,22 +29,31 @@ def checked(X: Any, y: Any, C: float | None = None) -> tuple[Matrix, Vector]:
     return X, y
 
 
-def require_kernel_size(N: int) -> None:
-    """Refuse a Gram matrix that an interior-point solver would take minutes over."""
-    if N > MOST_KERNEL_POINTS:
-        raise InvalidInputError(say("solve.too_many_points", N=N, limit=MOST_KERNEL_POINTS))
+def require_size(points: int, features: float | None) -> None:
+    """Refuse what an interior-point solver would take minutes over. No features means a kernel."""
+    if features is None and points > MOST_KERNEL_POINTS:
+        raise InvalidInputError(say("solve.too_many_points", N=points, limit=MOST_KERNEL_POINTS))
+    if features is not None and points * features > MOST_ENTRIES:
+        raise InvalidInputError(say("solve.too_large", N=points, d=features, limit=MOST_ENTRIES))
 
 
-def gram_factor(K: Matrix) -> Matrix:
-    """F with K = FFᵀ, which exists exactly when K is positive semidefinite.
+def factor(K: Matrix, rounding: float) -> Matrix:
+    """F with K = FFᵀ, and as few columns as the rounding in K allows."""
+    triangle, order, rank, _ = dpstrf(K, tol=rounding, lower=True)
+    return np.tril(triangle)[np.argsort(order), : max(rank, 1)] * (rank > 0)
 
-    `cvxpy.quad_form` tests that to an absolute 1e-10, and so rejects valid matrices in large units.
+
+def quadratic(beta: cp.Expression, K: Matrix) -> cp.Expression:
+    """ΣΣβᵢβⱼKᵢⱼ, once K is known to be positive semidefinite.
+
+    CVXPY tests that to an absolute 1e-10, which rejects valid matrices in large units; told to
+    skip the test, it calls an indefinite problem solved. So the test is ours, relative to scale.
     """
-    from scipy.linalg.lapack import dpstrf
-
     if K.shape != (len(K), len(K)):
         raise InvalidInputError(say("input.kernel_shape", wanted=(len(K),) * 2, shape=K.shape))
-    require_kernel_size(len(K))
-    check_gram(K).require()
-    factor, order, rank, _ = dpstrf(K, tol=1e-15 * K.diagonal().max(), lower=True)
-    return np.tril(factor)[np.argsort(order), : max(rank, 1)] * (rank > 0)
+    require_size(len(K), None)
+    F = factor(K, 1e-15 * abs(K).max())
+    if abs(K - F @ F.T).max() > 1e-13 * abs(K).max():  # Having a factor is proof enough.
+        check_gram(K).require()
+    thin = F.shape[1] <= max(100, len(K) / 4)
+    return cp.sum_squares(F.T @ beta) if thin else cp.quad_form(beta, K, assume_PSD=True)

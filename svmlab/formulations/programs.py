@@ -8,7 +8,7 @@ import math
 
 import cvxpy as cp
 
-from svmlab.formulations.inputs import checked, gram_factor
+from svmlab.formulations.inputs import checked, quadratic
 from svmlab.model.arrays import Matrix, Vector
 
 
@@ -72,9 +72,8 @@ def kernel_dual(K: Matrix, y: Vector, C: float = math.inf) -> cp.Problem:
     """
     K, y = checked(K, y, None if math.inf == C else C)
     alpha = cp.Variable(len(y), name="alpha")
-    w = gram_factor(K).T @ cp.multiply(alpha, y)  # With K = FFᵀ, the double sum is ‖w‖².
     return cp.Problem(
-        cp.Maximize(cp.sum(alpha) - cp.sum_squares(w) / 2),
+        cp.Maximize(cp.sum(alpha) - quadratic(cp.multiply(alpha, y), K) / 2),
         [
             (y @ alpha == 0).set_label("balance"),
             (alpha >= 0).set_label("lower"),

@@ -165,12 +165,14 @@ class KKTReport(Report):
         primal, dual = show(solution.primal_objective), show(solution.dual_objective)
         exact = solution.exact and not any(row.residual for row in self.conditions)
         outcome = "kkt.exact" if exact else "kkt.optimal" if self.ok else "kkt.not_optimal"
+        fitted = solution.method == "scikit-learn" and self.tol == solution.tol
         sampled = len(problem.y) > MOST_TESTED and not valid_by_theorem(problem.kernel)
         return [
             Heading(say("kkt.title")),
             Table(columns, [cells(row) for row in self.conditions], text_columns=3),
             say("kkt.objectives", primal=primal, dual=dual),
             Verdict(self.ok, say(outcome, tol=show(self.tol))),
+            *[say("kkt.fitted", tol=show(self.tol))] * fitted,
             *map(self.explain, self.failures),
             *[say("kernel.sampled", tested=MOST_TESTED, total=len(problem.y))] * sampled,
         ]

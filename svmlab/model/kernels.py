@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from svmlab.model.arrays import Matrix, as_number, as_points, as_positive
+from svmlab.model.arrays import Matrix, Vector, as_number, as_points, as_positive
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
@@ -58,7 +58,10 @@ class Polynomial:
         as_number("coef0", self.coef0)
 
     def __call__(self, A: Matrix, B: Matrix) -> Matrix:
-        base = _inner_products(A, B)
+        return self.of_products(_inner_products(A, B))
+
+    def of_products(self, base: Matrix) -> Matrix:
+        """The kernel from the inner products x·z, which it overwrites."""
         exact = base.dtype == object
         base *= self.gamma if exact else float(self.gamma)
         base += self.coef0 if exact else float(self.coef0)
@@ -98,13 +101,14 @@ class RBF:
     def __call__(self, A: Matrix, B: Matrix) -> Matrix:
         A, B = as_points(np.atleast_2d(A)), as_points(np.atleast_2d(B))
         centre = B.mean(axis=0)
-        return np.exp(self.exponents(self.augment(A - centre), self.augment(B - centre)))
+        return np.exp(self.exponents(self.augment(A, centre), self.augment(B, centre)))
 
-    def augment(self, X: Matrix) -> Matrix:
-        """Rows (√(2γ) x, −γ‖x‖², 1), from which one matrix product gives `exponents`."""
-        rows = np.ones((len(X), X.shape[1] + 2))
-        scaled = np.multiply(X, math.sqrt(2 * self.gamma), out=rows[:, :-2])
-        rows[:, -2] = np.einsum("ij,ij->i", scaled, scaled) / -2
+    def augment(self, X: Matrix, centre: Vector) -> Matrix:
+        """Centred rows (√(2γ) x, −γ‖x‖², 1), from which one matrix product gives `exponents`."""
+        rows = np.empty((len(X), X.shape[1] + 2))
+        scaled = np.subtract(X, centre, out=rows[:, :-2])
+        scaled *= math.sqrt(2 * self.gamma)
+        rows[:, -2], rows[:, -1] = np.einsum("ij,ij->i", scaled, scaled) / -2, 1
         return rows
 
     @staticmethod
@@ -113,9 +117,9 @@ class RBF:
         swapped = A.copy()
         swapped[:, -2], swapped[:, -1] = A[:, -1], A[:, -2]
         exponents = swapped @ B.T
-        far = np.flatnonzero(A[:, -2] < -FAR)
-        if len(far):
+        if A[:, -2].min(initial=0) < -FAR:
             # Two close points far from the centre: the three terms cancel, so subtract first.
+            far = np.flatnonzero(A[:, -2] < -FAR)
             i, j = np.nonzero(exponents[far] > A[far, -2:-1] * 1e-5 - 50)
             difference = A[far[i], :-2] - B[j, :-2]
             exponents[far[i], j] = np.einsum("ij,ij->i", difference, difference) / -2

@@ -131,14 +131,14 @@ class Solution(Report):
     @property
     def w(self) -> Vector:
         """The normal of the hyperplane. Only the linear kernel has one among the points."""
-        return self.given["w"] if "w" in self.given else self.w_from_alpha
+        return self.given.get("w", self.w_from_alpha)
 
     def _scores(self, rows: Any) -> Vector:
         """f(x) without its bias, at prepared points."""
         space = self.data.space
         if space.linear:
             return rows @ self.w
-        return space.combine(self.alpha * self.data.y, rows) + self._imbalance * space.dropped
+        return space.evaluate(self.alpha * self.data.y, rows) + self._imbalance * space.dropped
 
     @cached_property
     def _training_scores(self) -> Vector:

@@ -7,6 +7,8 @@ that float64 would otherwise spend on what all the points have in common:
 * an RBF kernel that is close to 1 everywhere (tiny γ) is evaluated as K − 1.
 """
 
+import copy
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -46,8 +48,9 @@ class Space:
 
     def prepare(self, X: Matrix) -> Matrix:
         """Any points in the form that `tile` takes."""
-        centred = X - self.centre
-        return self.kernel.augment(centred) if isinstance(self.kernel, RBF) else centred
+        if isinstance(self.kernel, RBF):
+            return self.kernel.augment(X, self.centre)
+        return X - self.centre if self.linear else X
 
     def tile(self, A: Matrix, B: Matrix) -> Matrix:
         """The kernel between two sets of prepared points."""
@@ -56,7 +59,12 @@ class Space:
             return (np.expm1 if self.dropped else np.exp)(exponents, out=exponents)
         if self.built_in:
             return self.kernel(A, B)
-        K = as_floats("kernel(A, B)", self.kernel(A, B))
+        try:
+            values = self.kernel(A, B)
+        except (TypeError, ValueError, IndexError) as error:
+            message = say("input.kernel_failed", first=A.shape, second=B.shape, error=str(error))
+            raise InvalidInputError(message) from error
+        K = as_floats("kernel(A, B)", np.atleast_2d(values))
         if K.shape != (len(A), len(B)):
             wanted = (len(A), len(B))
             raise InvalidInputError(say("input.kernel_shape", wanted=wanted, shape=K.shape))
@@ -66,26 +74,43 @@ class Space:
         """K[first, second] among the training points."""
         return self.tile(self.rows[first], self.rows[second])
 
-    def combine(self, beta: Vector, rows: Matrix | None = None) -> Vector:
-        """Σⱼ βⱼ K(xⱼ, x) at prepared points (by default the training points), tile by tile."""
-        rows = self.rows if rows is None else rows
+    def combine(self, beta: Vector, where: Any = slice(None)) -> Vector:
+        """Σⱼ βⱼ K(xⱼ, xᵢ) at some of the training points."""
+        if self.linear and len(self.diagonal[where]) > len(beta) / 4:  # Cheaper than a copy.
+            return self.evaluate(beta, self.rows)[where]
+        return self.evaluate(beta, self.rows, where)
+
+    def evaluate(self, beta: Vector, rows: Matrix, where: Any = slice(None)) -> Vector:
+        """Σⱼ βⱼ K(xⱼ, x) at prepared points, tile by tile, so that memory stays small."""
+        used = beta.nonzero()[0]
         if self.linear:
-            return rows @ (beta @ self.rows)
-        used = np.flatnonzero(beta)
-        sources, weights = self.rows[used], beta[used]
+            used = used if len(used) < len(beta) / 4 else slice(None)
+            return rows[where] @ (beta[used].astype(rows.dtype) @ self.rows[used])
+        sources, weights = self.rows[used], beta[used].astype(rows.dtype)
+        targets = np.arange(len(rows))[where]
 
         def total(part: slice) -> Vector:
-            result = np.zeros_like(rows[part, 0])
-            for start in range(0, len(used), TILE_COLUMNS):
+            points = rows[targets[part]]
+            result = np.zeros(len(points), rows.dtype)
+            for start in range(0, len(sources) * bool(len(points)), TILE_COLUMNS):
                 some = slice(start, start + TILE_COLUMNS)
-                result += self.tile(rows[part], sources[some]) @ weights[some]
+                result += self.tile(points, sources[some]) @ weights[some]
             return result
 
-        size = max(TILE_ROWS, TILE_ROWS * TILE_COLUMNS // max(1, len(used)))
-        if self.built_in:
-            return np.concatenate(in_parts(total, len(rows), size))
-        # A user's kernel need not be safe to call from several threads.
-        return np.concatenate([total(slice(k, k + size)) for k in range(0, len(rows) or 1, size)])
+        size = TILE_ROWS * max(1, TILE_COLUMNS // max(1, len(sources)))
+        return np.concatenate(self.in_parts(total, len(targets), size))
+
+    def in_parts(self, job: Callable[[slice], Any], length: int, size: int) -> list[Any]:
+        """Run a job tile by tile: in parallel, unless the kernel is a user's own code."""
+        return in_parts(job, length, size, parallel=self.built_in)
+
+    def in_float32(self) -> "Space":
+        """This space at half the precision and twice the speed, if float32 can hold it."""
+        if not (self.built_in and 1e-15 < self.spread and self.diagonal.max() < 1e15):
+            return self
+        twin = copy.copy(self)
+        twin.rows = self.rows.astype(np.float32)
+        return twin
 
     @cached_property
     def diagonal(self) -> Vector:
@@ -94,6 +119,8 @@ class Space:
             return np.full(len(self.rows), 1.0 - self.dropped)
         if self.linear:
             return np.einsum("ij,ij->i", self.rows, self.rows)
+        if isinstance(self.kernel, Polynomial):
+            return self.kernel.of_products(np.einsum("ij,ij->i", self.rows, self.rows))
         parts = [slice(k, k + 64) for k in range(0, len(self.rows), 64)]
         return np.concatenate([self.gram(part, part).diagonal() for part in parts])
 
@@ -106,3 +133,9 @@ class Space:
         if not (spread <= 0 or 1 / LARGEST < spread < LARGEST):
             raise InvalidInputError(say("input.overflow", size=spread))
         return spread if spread > 0 else 1.0
+
+    @cached_property
+    def typical(self) -> float:
+        """The usual size of a kernel value, which sets the size of its rounding error."""
+        middle = len(self.rows) // 2
+        return float(np.partition(self.diagonal, middle)[middle]) or self.spread

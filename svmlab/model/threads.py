@@ -5,6 +5,7 @@ after it, and its idle threads spin on the cores that ours need.
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,7 +21,8 @@ _workers = 1
 
 
 @cache
-def _blas() -> Any:
+def _blas(with_scipy: bool) -> Any:
+    """The BLAS libraries now loaded. SciPy brings its own, so look again once it is imported."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
@@ -40,9 +42,10 @@ def own_threads() -> Iterator[int]:
     global _users, _workers
     with _lock:
         if not _users:
-            allowed = [library.num_threads for library in _blas().lib_controllers]
+            blas = _blas("scipy.linalg" in sys.modules)
+            allowed = [library.num_threads for library in blas.lib_controllers]
             _workers = min(allowed, default=os.cpu_count() or 1)
-            _limits.enter_context(_blas().limit(limits=1))
+            _limits.enter_context(blas.limit(limits=1))
         _users += 1
     try:
         yield _workers
@@ -53,11 +56,14 @@ def own_threads() -> Iterator[int]:
                 _limits.close()
 
 
-def in_parts(job: Callable[[slice], Result], length: int, size: int) -> list[Result]:
-    """Run a job on consecutive slices of at most `size`, in parallel; results come in order."""
+def in_parts(
+    job: Callable[[slice], Result], length: int, size: int, parallel: bool = True
+) -> list[Result]:
+    """Run a job on consecutive slices of at most `size`. The results come in order."""
     if length <= size:
         return [job(slice(0, length))]
     count = 2 * -(-length // (2 * size))
     parts = [slice(length * k // count, length * (k + 1) // count) for k in range(count)]
     with own_threads() as workers:
-        return list(_pool(workers, os.getpid()).map(job, parts))
+        run = _pool(workers, os.getpid()).map if parallel and workers > 1 else map
+        return list(run(job, parts))

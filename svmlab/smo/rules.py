@@ -51,8 +51,8 @@ class State:
 
     def partners(self, i: int) -> Vector:
         """Which points make a pair with i that can raise the objective."""
-        up = self.can_rise[i] & self.can_fall & (self.E > self.E[i] + self.tol)  # noqa: SIM300
-        down = self.can_fall[i] & self.can_rise & (self.E < self.E[i] - self.tol)  # noqa: SIM300
+        up = self.can_rise[i] & self.can_fall & (self.E > self.E[i] + self.tol)
+        down = self.can_fall[i] & self.can_rise & (self.E < self.E[i] - self.tol)
         return up | down
 
 

@@ -1,45 +1,55 @@
-"""SMO to convergence."""
+"""SMO at speed. The pair update is the textbook's; each module around it adds one idea.
+
+* `block`: pair steps on a few hundred points, with few NumPy calls each.
+* `newton`: a finish that moves all the free multipliers at once.
+* `active`: blocks and shrinking, for problems whose Gram matrix is too large to hold.
+* `start`: where to begin, which is rarely α = 0; for the linear kernel, see `smooth`.
+
+Whatever the start, the last word is SMO's own stopping test, on every point and in float64.
+"""
 
 import numpy as np
 
 from svmlab.model.arrays import Vector
 from svmlab.model.problem import Problem, box
-from svmlab.smo.pair import FLAT, extremes, update_pair
+from svmlab.model.threads import own_threads
+from svmlab.smo.active import ActiveSet, Watcher, solve_block
+from svmlab.smo.block import Block
+from svmlab.smo.start import feasible_start, rough_start
 from svmlab.words.errors import ConvergenceError
+from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 
+ONE_BLOCK = 400  # Up to this many points, the whole problem is one block.
+MOST_NOISE = 1e-4  # Give up once α is so large that rounding moves f(x) by this much.
 
-def optimise(problem: Problem, tol: float) -> Vector:
-    """The optimal α: pair steps, with a Newton step on the free multipliers now and then."""
-    K, y = problem.space.gram(), problem.y
-    lower, upper = box(problem)
-    beta, diagonal = np.zeros(len(y)), K.diagonal()
-    for _ in range(300):
-        g = y - K @ beta
-        for _ in range(max(50, len(y))):
-            i = np.where(beta < upper, g, -np.inf).argmax()
-            eta = diagonal[i] + diagonal - 2 * K[i]
-            slope = np.where(beta > lower, g[i] - g, 0).clip(0)
-            if slope.max() < tol / 1000:
-                break
-            j = (slope**2 / np.maximum(eta, FLAT * problem.space.spread)).argmax()
-            boxes = (lower[i], upper[i]), (lower[j], upper[j])
-            new_i, new_j, *_ = update_pair(beta[i], beta[j], -slope[j], eta[j], *boxes)
-            g -= (new_i - beta[i]) * K[i] + (new_j - beta[j]) * K[j]
-            beta[i], beta[j] = new_i, new_j
-        while len(F := np.flatnonzero((lower < beta) & (beta < upper))) > 1:
-            ridge = FLAT * problem.space.spread * np.eye(len(F))
-            system = np.block(
-                [[K[np.ix_(F, F)] + ridge, np.ones((len(F), 1))], [np.ones(len(F)), 0]]
-            )
-            move = np.linalg.solve(system, np.r_[(y - K @ beta)[F], 0])[:-1]
-            ends = np.where(move > 0, upper[F], lower[F])
-            reach = np.divide(ends - beta[F], move, out=np.full(len(F), np.inf), where=move != 0)
-            beta[F] += min(1, reach.min()) * move
-            if reach.min() >= 1:
-                break
-            beta[F[reach.argmin()]] = ends[reach.argmin()]
-        top, bottom = extremes(y - K @ beta, beta, lower, upper)
-        if top - bottom <= tol / 10:
-            return abs(beta)
-    raise ConvergenceError(say("smo.stalled", violation=top - bottom))
+
+def optimise(problem: Problem, tol: float, earlier: Vector | None, watch: Watcher) -> Vector:
+    """An α whose violation is below `tol`, or is no more than rounding."""
+    with own_threads():
+        beta = feasible_start(problem, earlier, watch)
+        if len(beta) <= ONE_BLOCK:
+            return abs(_in_one_block(problem, beta, tol))
+        beta, near = rough_start(problem, beta, watch)
+        work = ActiveSet(problem, problem.space, beta, MOST_NOISE, watch)
+        work.admit(near)
+        work.improve(tol / 2)
+        for _ in range(100):
+            work.admit_all()
+            if not work.improve(tol / 2):
+                return abs(beta)
+    raise ConvergenceError(say("smo.unsettled", tol=show(tol)))
+
+
+def _in_one_block(problem: Problem, beta: Vector, tol: float) -> Vector:
+    """At classroom sizes go well past `tol`: it costs little, and students read α itself."""
+    block = Block(problem.space, np.arange(len(beta)), beta, problem.y, *box(problem))
+    target = min(tol, 1e-6) / 1e5
+    for _ in range(5):
+        block.gradient = problem.y + block.eta @ block.beta / 2  # Afresh, so free of drift.
+        if (violation := block.violation) <= max(target, 4 * block.noise):
+            return block.beta
+        solve_block(block, target, MOST_NOISE, exact=True)
+    if max(violation, block.violation) > tol / 2:
+        raise ConvergenceError(say("smo.unsettled", tol=show(tol)))
+    return block.beta

@@ -80,9 +80,13 @@ class Step(Report):
         return [self.reason, Table(list(cells), [list(cells.values())], text_columns=0), after]
 
 
-def steps(problem: Problem, rule: str, tol: float, seed: int) -> Iterator[Step]:
-    """Start from α = 0, which is feasible, and update pairs until the KKT conditions hold."""
-    state = State(problem, np.zeros(len(problem.y)), 0.0, tol)
+def steps(start: Solution, rule: str, tol: float, seed: int) -> Iterator[Step]:
+    """From a feasible start, update pairs until the KKT conditions hold."""
+    problem = start.problem
+    state = State(problem, start.alpha, start.centred_b, tol)
+    top, bottom = extremes(-state.E, state.beta, state.lower, state.upper)
+    if top - bottom <= tol:
+        return
     for _, pair in zip(range(MOST_STEPS), RULES[rule](state, np.random.default_rng(seed))):
         step = _advance(problem, state, *pair)
         if step.clipped == step.before[step.j] and step.alpha[step.i] == step.before[step.i]:
@@ -102,15 +106,21 @@ def smo_step(solution: Solution, i: int, j: int) -> Step:
     ([0.25, 0.0, 0.25], 8.0, -2.0)
     """
     require_solution(solution)
+    N = len(solution.alpha)
+    if i == j or i not in range(N) or j not in range(N):
+        raise InvalidInputError(say("smo.bad_pair", i=i, j=j, last=N - 1))
+    require_feasible(solution)
+    state = State(solution.data, solution.alpha, solution.centred_b, solution.tol)
+    return _advance(solution.problem, state, *choice("by_hand", i, j))
+
+
+def require_feasible(solution: Solution) -> None:
+    """SMO keeps Σαᵢyᵢ as it finds it, so it cannot recover from an infeasible start."""
     problem, alpha = solution.data, solution.alpha
-    if i == j or i not in range(len(alpha)) or j not in range(len(alpha)):
-        raise InvalidInputError(say("smo.bad_pair", i=i, j=j, last=len(alpha) - 1))
     imbalance = alpha @ problem.y
     if alpha.min() < 0 or alpha.max() > problem.C or abs(imbalance) > solution.tol * alpha.sum():
         least, most = show(alpha.min()), show(alpha.max())
         raise InvalidInputError(say("smo.infeasible", least=least, most=most, sum=show(imbalance)))
-    state = State(problem, alpha, solution.centred_b, solution.tol)
-    return _advance(solution.problem, state, *choice("by_hand", i, j))
 
 
 def _advance(problem: Problem, state: State, i: int, j: int, reason: str) -> Step:

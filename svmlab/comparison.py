@@ -1,0 +1,174 @@
+"""Every route side by side. They share no solver, so their agreement is evidence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from svmlab.kkt import check_kkt
+from svmlab.model.kernels import RBF
+from svmlab.model.problem import Problem
+from svmlab.model.solution import TOLERANCE, Solution
+from svmlab.solving import METHODS, solve
+from svmlab.words.errors import ConvergenceError, InvalidInputError
+from svmlab.words.numbers import show, show_residual, show_vector, symbols
+from svmlab.words.phrases import LANGUAGES, require_choice, say
+from svmlab.words.report import Block, Heading, Report, Table, Verdict
+
+LEEWAY = 100  # A KKT residual of tol moves w and f(x) by tol times the problem's conditioning.
+
+
+def cross_check(problem: Problem, tol: float = TOLERANCE, *, lang: str = "en") -> "Comparison":
+    """Solve by every route that applies, and compare what is unique: objectives, w and f(x).
+
+    >>> report = cross_check(Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1]))
+    >>> report.ok, list(report.solutions)
+    (True, ['smo', 'primal', 'dual'])
+    """
+    require_choice("lang", lang, LANGUAGES)
+    solutions, skipped, failed = {}, {}, {}
+    for method in METHODS:
+        try:
+            solutions[method] = solve(problem, method, tol)
+        except ConvergenceError as error:
+            failed[method] = error.args[0]
+        except InvalidInputError as error:
+            if method == "smo":  # SMO applies to everything, so the fault is in the input.
+                raise
+            skipped[method] = error.args[0]
+    if not solutions:
+        raise ConvergenceError(failed["smo"])
+    return Comparison(solutions, skipped, failed, tol, lang)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Report):
+    """What `cross_check` found, by route.
+
+    Attributes
+    ----------
+    solutions
+        The answers.
+    skipped, failed
+        Why a route did not apply, or could not certify an answer.
+    """
+
+    solutions: dict[str, Solution]
+    skipped: dict[str, str]
+    failed: dict[str, str]
+    tol: float = TOLERANCE
+    lang: str = "en"
+
+    @property
+    def _first(self) -> Solution:
+        return next(iter(self.solutions.values()))
+
+    @cached_property
+    def differences(self) -> dict[str, dict[str, float]]:
+        """Each route's relative difference from the first, in each quantity that is unique."""
+        first, problem = self._first, self._first.problem
+
+        def apart(one: Any, other: Any, floor: float = 0.0) -> float:
+            size = max(np.abs(one).max(), np.abs(other).max(), floor)
+            return float(np.abs(np.subtract(one, other)).max() / (size or 1))
+
+        def values(solution: Solution) -> Any:
+            return problem.y * solution.margins - (0 if self.b_unique else solution.centred_b)
+
+        def against_first(other: Solution) -> dict[str, float]:
+            found = {
+                "primal objective": apart(first.primal_objective, other.primal_objective),
+                "dual objective": apart(first.dual_objective, other.dual_objective),
+                "decision values": apart(values(first), values(other), 1),
+            }
+            if problem.linear:  # w may be 0, so its floor is what one small multiplier adds to it.
+                floor = first.alpha_unit * problem.space.spread**0.5 / 1000
+                found["w"] = apart(first.w, other.w, floor)
+            return found
+
+        return {method: against_first(other) for method, other in self.solutions.items()}
+
+    @cached_property
+    def certified(self) -> dict[str, bool]:
+        """Whether each answer passes `check_kkt`."""
+        return {method: check_kkt(found, self.tol).ok for method, found in self.solutions.items()}
+
+    @property
+    def ok(self) -> bool:
+        """Whether every route that applies gave an answer, all are optimal, and all agree."""
+        agree = all(max(found.values()) <= LEEWAY * self.tol for found in self.differences.values())
+        return agree and all(self.certified.values()) and not self.failed
+
+    @property
+    def b_unique(self) -> bool:
+        """Whether only one b is optimal."""
+        low, high = self._first.b_interval
+        return high - low <= self.tol
+
+    @cached_property
+    def _on_margin(self) -> np.ndarray:
+        return np.flatnonzero(abs(self._first.margins - 1) <= self.tol)
+
+    @cached_property
+    def alpha_unique(self) -> bool:
+        """Whether α is certainly unique: the points on the margin are affinely independent."""
+        problem, on = self._first.problem, self._on_margin
+        if len(on) < 2:
+            return True
+        if isinstance(problem.kernel, RBF):  # Its features are independent for distinct points.
+            return len(np.unique(problem.X[on], axis=0)) == len(on)
+        if problem.linear:
+            return np.linalg.matrix_rank(problem.X[on[1:]] - problem.X[on[0]]) == len(on) - 1
+        if len(on) > 3000:  # Too many to test.
+            return False
+        K = problem.space.gram(on, on)
+        edges = K[1:, 1:] - K[:1, 1:] - K[1:, :1] + K[0, 0]
+        return np.linalg.eigvalsh(edges)[0] > 1e-13 * len(on) * abs(K).max()
+
+    def route_name(self, method: str) -> str:
+        """A route's name as a student knows it, such as "soft-margin dual"."""
+        problem = self._first.problem
+        margin = "hard" if problem.hard else "soft"
+        kind = "" if method == "smo" else f"_{margin if problem.linear else 'kernel'}"
+        return say(f"compare.{method}{kind}")
+
+    def blocks(self) -> list[Block]:
+        """A column per route, then the verdict and what qualifies it."""
+        answers, first = self.solutions.values(), self._first
+        rows: list[list[str | Verdict]] = [
+            [say("report.primal"), *(show(s.primal_objective, digits=9) for s in answers)],
+            [say("report.dual"), *(show(s.dual_objective, digits=9) for s in answers)],
+        ]
+        if first.problem.linear:
+            rows += [["w", *(show_vector(s.w * (s.width < np.inf), 2, 4) for s in answers)]]
+        largest = [show_residual(max(found.values())) for found in self.differences.values()]
+        words = {True: say("report.pass"), False: say("report.fail")}
+        rows += [
+            ["b", *(show(s.b, 1) for s in answers)],
+            [say("report.support"), *(str(len(s.support)) for s in answers)],
+            ["KKT", *(Verdict(ok, words[ok]) for ok in self.certified.values())],
+            [say("compare.difference"), "", *largest[1:]],
+        ]
+        outcome = "disagree" if not self.ok else "agree" if len(answers) > 1 else "alone"
+        notes = [
+            say(f"compare.{what}", route=self.route_name(method), why=why)
+            for what, reasons in [("failed", self.failed), ("skipped", self.skipped)]
+            for method, why in reasons.items()
+        ]
+        for method, found in self.differences.items():
+            if found[worst := max(found, key=found.__getitem__)] > LEEWAY * self.tol:
+                what = say(f"compare.{worst.replace(' ', '_')}")
+                by, route = show_residual(found[worst]), self.route_name(method)
+                notes.append(say("compare.differs", route=route, what=what, by=by))
+        if not self.alpha_unique:
+            notes.append(say("compare.alpha", points=symbols("x", self._on_margin)))
+        if not self.b_unique:
+            low, high = (show(end, 1) for end in first.b_interval)
+            notes.append(say("compare.b", low=low, high=high))
+        return [
+            Heading(say("compare.title")),
+            Table(["", *map(self.route_name, self.solutions)], rows),
+            Verdict(self.ok, say(f"compare.{outcome}", limit=show(LEEWAY * self.tol))),
+            *notes,
+        ]

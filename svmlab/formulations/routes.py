@@ -1,0 +1,113 @@
+"""From a `Problem`, through one of the five programs, to a `Solution`.
+
+Centring and scaling live here, so that the programs can stay as they are on the blackboard.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from svmlab.formulations import programs
+from svmlab.formulations.inputs import factor, require_size
+from svmlab.formulations.polish import polish
+from svmlab.formulations.safe import solve_program
+from svmlab.model.arrays import Matrix, Vector, as_points
+from svmlab.model.kernels import feature_count
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.words.errors import ConvergenceError, InvalidInputError
+from svmlab.words.phrases import say
+
+Answer = tuple[Vector, Vector, float, float]  # α, w, b and the optimal value.
+
+
+def require_applicable(problem: Problem, method: str) -> None:
+    """Raise `InvalidInputError` where a route does not exist, or would be too large."""
+    explicit = problem.linear or method == "primal"
+    features = feature_count(problem.kernel, problem.X) if explicit else None
+    if features == math.inf:
+        raise InvalidInputError(say("solve.no_features", kernel=problem.kernel))
+    require_size(len(problem.y), features)
+
+
+def answers(problem: Problem, method: str, tol: float) -> Iterator[Solution]:
+    """The route's answer under one scaling after another, for as long as the judge wants more."""
+    X, y = _coordinates(problem, method), problem.y
+    route = _primal if method == "primal" else _dual if problem.linear else _kernel_dual
+    for unit in _units(problem):
+        # With X·√unit and C/unit, the multipliers come out as α/unit.
+        scaled, C = X * math.sqrt(unit), problem.C / unit
+        with suppress(ConvergenceError):
+            alpha, w, b, value = route(scaled, y, C)
+            alpha, w, bias = polish(scaled, y, C, alpha, w, b)
+            # The polish may add digits, but the answer must remain the program's own.
+            if abs(alpha.sum() - w @ w / 2 - value) <= 1e-4 * abs(value):
+                alpha = np.where(alpha == C, problem.C, alpha * unit)
+                yield _solution(problem, method, tol, X, alpha, w * math.sqrt(unit), bias)
+
+
+def _coordinates(problem: Problem, method: str) -> Matrix:
+    """The centred points in feature space: from the explicit map, or as a factor of K."""
+    if problem.linear:
+        return problem.space.rows
+    if method == "primal":
+        features = as_points(problem.kernel.features(problem.X))  # type: ignore[attr-defined]
+        return features - features.mean(axis=0)
+    K = problem.space.gram()
+    rounding = 1e-15 * abs(K).max()
+    K -= K.mean(axis=0)
+    return factor(K - K.mean(axis=1, keepdims=True), rounding)
+
+
+def _units(problem: Problem) -> list[float]:
+    """Guesses at the size of α: C if many reach the bound, 1/spread if the classes are apart."""
+    ladder = [10.0**power / problem.space.spread for power in (1, 4, 7, 10, 13)]
+    below = [unit for unit in ladder if unit < problem.C]
+    return below if problem.hard else [problem.C, *below]
+
+
+def _primal(X: Matrix, y: Vector, C: float) -> Answer:
+    """w and b are variables; α is the multiplier of the margin constraint."""
+    hard = C == math.inf
+    program = programs.hard_margin_primal(X, y) if hard else programs.soft_margin_primal(X, y, C)
+    found = _read(program)
+    return found["margin"], found["w"], float(found["b"]), program.value
+
+
+def _dual(X: Matrix, y: Vector, C: float) -> Answer:
+    hard = C == math.inf
+    program = programs.hard_margin_dual(X, y) if hard else programs.soft_margin_dual(X, y, C)
+    return _from_dual(program, X, y)
+
+
+def _kernel_dual(X: Matrix, y: Vector, C: float) -> Answer:
+    return _from_dual(programs.kernel_dual(X @ X.T, y, C), X, y)
+
+
+def _from_dual(program: Any, X: Matrix, y: Vector) -> Answer:
+    """α is the variable; b is the multiplier of Σαᵢyᵢ = 0."""
+    found = _read(program)
+    return found["alpha"], (found["alpha"] * y) @ X, float(found["balance"]), program.value
+
+
+def _read(program: Any) -> dict[str, Any]:
+    """Solve a program; return its variables and its constraints' multipliers, by name."""
+    solve_program(program)
+    variables = {name: variable.value for name, variable in program.var_dict.items()}
+    return variables | {rule.label: rule.dual_value for rule in program.constraints}
+
+
+def _solution(
+    problem: Problem, method: str, tol: float, X: Matrix, alpha: Vector, w: Vector, b: float | None
+) -> Solution:
+    own: dict[str, Any] = {"centred_b": b}
+    if b is not None and not problem.linear:  # Undo the centring in feature space.
+        own["centred_b"] = b - problem.space.combine(alpha * problem.y).mean()
+    if method == "primal" and problem.linear:  # Its own w and ξ give the KKT check more to test.
+        own["w"] = w
+        if b is not None:
+            own["xi"] = np.maximum(1 - problem.y * (X @ w + b), 0) * (alpha == problem.C)
+    return Solution(problem, alpha, tol=tol, method=method, **own)

@@ -1,0 +1,130 @@
+"""Blocks and shrinking: SMO without the whole Gram matrix.
+
+Take a block of points that break the KKT conditions, solve the dual on it, and update the gradient
+of the others once, by a matrix product. Points far from their margin are set aside ("shrinking",
+Joachims, 1999) and cost nothing until they are admitted again for a last check.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from svmlab.model.arrays import Indices, Vector
+from svmlab.model.problem import Problem, box
+from svmlab.model.space import Space
+from svmlab.smo.block import Block, pair_steps
+from svmlab.smo.newton import newton_cost, newton_step
+from svmlab.smo.pair import extremes
+from svmlab.words.errors import ConvergenceError
+from svmlab.words.numbers import show
+from svmlab.words.phrases import say
+
+FIRST_BLOCK, LARGEST_BLOCK = 384, 2500
+
+Watcher = Callable[[float], None]  # Is told the violation now and then.
+
+
+def solve_block(block: Block, target: float, most_noise: float, exact: bool) -> None:
+    """Alternate pair steps and Newton steps, giving each about the same time.
+
+    An `exact` solve goes on to its target; any other stops after two turns.
+    """
+    steps = len(block.beta) // 3 if exact else len(block.beta)
+    for _ in range(300 if exact else 2):
+        pair_steps(block, steps + newton_cost(len(block.free)), max(target, block.noise))
+        if block.violation > target:
+            newton_step(block)
+        if not block.noise <= most_noise:
+            raise ConvergenceError(say("solve.rounding", noise=show(block.noise, digits=1)))
+        if block.violation <= max(target, 4 * block.noise):
+            return
+        steps = 0
+
+
+class ActiveSet:
+    """β for all the points, and an up-to-date gradient for those that are `active`."""
+
+    def __init__(
+        self, problem: Problem, space: Space, beta: Vector, most_noise: float, watch: Watcher
+    ) -> None:
+        self.space, self.beta, self.most_noise, self.watch = space, beta, most_noise, watch
+        self.lower, self.upper = box(problem)
+        self.active: Indices = np.arange(0)
+        self.gradient = problem.y.astype(float)
+        self.known = np.zeros(len(beta)), self.gradient.copy()  # A β with its whole gradient.
+        self.random = np.random.default_rng(0)
+        self.noise = 0.0
+
+    def admit(self, new: Indices) -> None:
+        """Make more points active."""
+        beta, gradient = self.known
+        self.gradient[new] = gradient[new] - self.space.combine(self.beta - beta, new)
+        self.active = np.concatenate([self.active, new])
+        if len(self.active) == len(beta):
+            self.known = self.beta.copy(), self.gradient.copy()
+
+    def admit_all(self) -> None:
+        """Make every point active."""
+        aside = np.ones(len(self.beta), bool)
+        aside[self.active] = False
+        self.admit(aside.nonzero()[0])
+
+    def improve(self, goal: float) -> bool:
+        """Bring the violation among the active points down to `goal`; say if there was work."""
+        for done in range(2000 + len(self.beta) // 10):
+            state = [v[self.active] for v in (self.gradient, self.beta, self.lower, self.upper)]
+            top, bottom = extremes(*state)
+            if (violation := top - bottom) == -np.inf:  # No active pair can move at all.
+                return done > 0
+            self.watch(violation)
+            urgency, free = _urgency(*state, middle=(top + bottom) / 2)
+            near = urgency > -min(max(violation / 2, 0.1), 2)  # How far f(x) may yet move.
+            self.active, urgency, free = self.active[near], urgency[near], free[near]
+            if violation <= max(goal, 4 * self.noise):
+                return done > 0
+
+            # The free points give way to the newcomers, so a block grows with their number.
+            wanted = np.count_nonzero((urgency > 0) | free)
+            size = min(FIRST_BLOCK + 3 * free.sum(), 100 + wanted * 4 // 3, LARGEST_BLOCK)
+            order = self._ranked(urgency, free, size)
+            chosen, rest = self.active[order[:size]], self.active[order[size:]]
+            # A block with every violator in it may be the last, and is worth solving outright.
+            exact = size >= wanted and violation < 1 and self.space.rows.dtype == np.float64
+            target = goal / 100 if exact else max(goal / 2, violation / 10 * bool(len(rest)))
+            self._update(chosen, rest, target, exact)
+        raise ConvergenceError(say("smo.stalled", violation=show(violation, digits=2)))
+
+    def _ranked(self, urgency: Vector, free: Vector, size: int) -> Indices:
+        """Positions with the block first: free points, then violators, then the nearest others.
+
+        Violators are drawn at random. The worst ones lie together on one side and are mended by
+        one small move, whereas a fair sample holds opposing points that can go all the way to C.
+        """
+        if size >= len(urgency):
+            return np.arange(len(urgency))
+        rank = np.where((urgency > 0) | free, self.random.random(len(urgency)) + free, urgency)
+        gradient, beta = self.gradient[self.active], self.beta[self.active]
+        # The worst pair is always in, so that every block makes progress.
+        rank[np.where(beta < self.upper[self.active], gradient, -np.inf).argmax()] = np.inf
+        rank[np.where(beta > self.lower[self.active], gradient, np.inf).argmin()] = np.inf
+        return np.argpartition(-rank, size)
+
+    def _update(self, chosen: Indices, rest: Indices, target: float, exact: bool) -> None:
+        """Solve one block, and tell the rest."""
+        block = Block(self.space, chosen, self.beta, self.gradient, self.lower, self.upper)
+        solve_block(block, target, self.most_noise, exact)
+        move = np.zeros(len(self.beta))
+        move[chosen] = block.beta - self.beta[chosen]
+        self.beta[chosen], self.noise = block.beta, block.noise
+        self.gradient[chosen] = block.gradient - self.space.diagonal[chosen] @ move[chosen] / 2
+        self.gradient[rest] -= self.space.combine(move, rest)
+
+
+def _urgency(
+    gradient: Vector, beta: Vector, lower: Vector, upper: Vector, middle: float
+) -> tuple[Vector, Vector]:
+    """By how much each point breaks its KKT condition (below 0: has room), and which are free."""
+    can_rise, can_fall = beta < upper, beta > lower
+    free = can_rise & can_fall
+    excess = gradient - (gradient[free].mean() if free.any() else middle)  # That is, less b.
+    return np.where(free, abs(excess), np.where(can_rise, excess, -excess)), free

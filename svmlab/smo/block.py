@@ -1,0 +1,106 @@
+"""Pair steps on a block of points, with the other multipliers held.
+
+This is the textbook loop with the second-order rule. A step costs little but Python's overhead,
+so the loop is arranged to make few NumPy calls, none of which allocates.
+"""
+
+import numpy as np
+from scipy.linalg.blas import daxpy, saxpy
+
+from svmlab.model.arrays import Indices, Vector
+from svmlab.model.space import Space
+from svmlab.smo.pair import extremes, update_pair
+
+
+class Block:
+    """The dual over the points `chosen`, in the precision of the space.
+
+    In place of K it holds ηᵢⱼ = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ, the squared distances in feature space. One
+    matrix then serves both to choose a pair and to update it: a move δ with Σδ = 0 changes the
+    gradient by −Kδ = ½ηδ, apart from a constant that b absorbs.
+    """
+
+    def __init__(
+        self,
+        space: Space,
+        chosen: Indices,
+        beta: Vector,
+        gradient: Vector,
+        lower: Vector,
+        upper: Vector,
+    ) -> None:
+        self.beta, self.gradient = beta[chosen], gradient[chosen]
+        self.lower, self.upper = lower[chosen], upper[chosen]
+        rows = space.rows[chosen]
+        diagonal = space.diagonal[chosen].astype(rows.dtype)
+        self.precision = float(np.finfo(rows.dtype).eps)
+        self.rounding = self.precision * space.typical  # Of one entry. It stands in for η = 0.
+        self.eta = np.empty((len(rows), len(rows)), rows.dtype)
+
+        def fill(part: slice) -> None:
+            tile = space.tile(rows[part], rows[: part.stop])
+            tile *= -2
+            tile += diagonal[: part.stop]
+            tile += diagonal[part, None]
+            np.maximum(tile, self.rounding, out=self.eta[part, : part.stop])
+            self.eta[: part.start, part] = self.eta[part, : part.start].T
+
+        space.in_parts(fill, len(rows), 256)
+
+    @property
+    def free(self) -> Indices:
+        """The multipliers strictly inside their boxes."""
+        return ((self.lower < self.beta) & (self.beta < self.upper)).nonzero()[0]
+
+    @property
+    def noise(self) -> float:
+        """The rounding error in the gradient. A smaller violation means nothing."""
+        return self.rounding * float(self.beta @ self.beta) ** 0.5
+
+    @property
+    def violation(self) -> float:
+        """The largest KKT violation within the block."""
+        top, bottom = extremes(self.gradient, self.beta, self.lower, self.upper)
+        return top - bottom
+
+
+def pair_steps(block: Block, most: int, target: float) -> None:
+    """Update pairs in place, until the violation is below `target` or `most` steps are done."""
+    eta, n = block.eta, len(block.eta)
+    add_scaled = daxpy if eta.dtype == np.float64 else saxpy
+    # The gradient twice, each with the multipliers that cannot move that way masked out.
+    rising = np.where(block.beta < block.upper, block.gradient, -np.inf).astype(eta.dtype)
+    falling = np.where(block.beta > block.lower, block.gradient, np.inf).astype(eta.dtype)
+    beta, boxes = block.beta.tolist(), list(zip(block.lower.tolist(), block.upper.tolist()))
+    work, roots = np.empty_like(rising), np.empty_like(rising)
+
+    for _ in range(most):
+        i = rising.argmax()
+        eta_i = eta[i]
+        np.subtract(rising[i, ...], falling, work)
+        work /= np.sqrt(eta_i, roots)  # The gain is slope²/2η, so this ranks the partners.
+        j = work.argmax()
+        top, bottom = rising.item(i), falling.item(j)
+        if top - bottom <= target:  # A near twin may rank first on a slope of mere rounding.
+            j = falling.argmin()
+            bottom = falling.item(j)
+            if top - bottom <= target:
+                break
+        box_i, box_j = boxes[i], boxes[j]
+        new_i, new_j, _, _, _ = update_pair(
+            beta[i], beta[j], bottom - top, eta_i.item(j), box_i, box_j
+        )
+
+        falling[i], rising[j] = top, bottom  # Each may now move back.
+        np.subtract(eta_i, eta[j], work)
+        half_step = (new_i - beta[i]) / 2
+        add_scaled(work, rising, n, half_step)
+        add_scaled(work, falling, n, half_step)
+        beta[i], beta[j] = new_i, new_j
+        if new_i == box_i[1]:
+            rising[i] = -np.inf
+        if new_j == box_j[0]:
+            falling[j] = np.inf
+
+    block.beta = np.array(beta)
+    block.gradient = np.where(block.beta < block.upper, rising, falling)

@@ -1,0 +1,93 @@
+"""The Newton finish: move all the free multipliers at once.
+
+Pair steps soon find which multipliers are 0, which are C and which are free, but then zigzag
+towards the values of the free ones, for ever longer as C grows. Those values solve a linear system:
+every free point lies on its margin. So solve it, and walk towards that answer. A multiplier that
+meets its bound on the way is pinned there, and the walk turns to the best answer that is left.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotrs, spotrf, spotrs
+
+from svmlab.model.arrays import Matrix, Vector
+from svmlab.smo.block import Block
+
+
+def newton_cost(free: int) -> int:
+    """Roughly how many pair steps take as long as one Newton step."""
+    return int(15 + free / 4 + free**3 / 2e6)
+
+
+def newton_step(block: Block) -> None:
+    """Raise the dual over the free multipliers, in place."""
+    free = block.free
+    rows = block.eta.take(free, axis=0)
+    if len(free) < 2 or not (response := _factorise(block, rows.take(free, axis=1))):
+        return
+    before, slope = block.beta[free], block.gradient[free]
+    after = _walk(before, response(slope), block.lower[free], block.upper[free], response)
+    gradient = block.gradient + (after - before).astype(rows.dtype) @ rows / 2
+    # The mean slope along the move is the gain. Rounding can spoil a step; then it is not taken.
+    slope = slope + gradient[free]
+    if (after - before) @ (slope - slope[0]) >= 0:
+        block.beta[free], block.gradient = after, gradient
+
+
+def _factorise(block: Block, eta: Matrix) -> Callable[[Vector], Vector] | None:
+    """A function from a gradient to the move, with sum 0, that levels it.
+
+    The first multiplier takes up whatever the others move by. Their curvature is then
+    Hᵢⱼ = (Φᵢ − Φ₁)·(Φⱼ − Φ₁) = ½(ηᵢ₁ + η₁ⱼ − ηᵢⱼ). Where H is singular the dual is a plane; a ridge
+    the size of rounding turns that into one long stride, which a bound will cut short.
+    """
+    cholesky, solve = (dpotrf, dpotrs) if eta.dtype == np.float64 else (spotrf, spotrs)
+    first = eta[0, 1:]
+    ridge = (len(eta) + 50) * (block.rounding + block.precision * first)
+    for boost in (1, 1e3, 1e6):  # A user's kernel may carry more rounding than ours.
+        doubled = first - eta[1:, 1:]
+        doubled += first[:, None]
+        doubled.ravel()[:: len(eta)] += boost * ridge
+        factor, failed = cholesky(doubled.T, lower=True, overwrite_a=True, clean=False)
+        if not failed:
+            break
+    else:
+        return None
+
+    def response(gradient: Vector) -> Vector:
+        move = np.empty(len(eta))
+        move[1:] = others = solve(factor, gradient[1:] - gradient[0], lower=True)[0]
+        move[0] = -others.sum(dtype=float)
+        return move + move
+
+    return response
+
+
+def _walk(
+    beta: Vector, move: Vector, lower: Vector, upper: Vector, response: Callable[[Vector], Vector]
+) -> Vector:
+    """Follow the move, pinning each multiplier that meets its bound."""
+    n = len(beta)
+    pins, loose = np.empty((min(n - 1, max(30, 30_000 // n)), n)), np.ones(n)
+    for count in range(len(pins)):
+        ends = np.where(move > 0, upper, lower)
+        with np.errstate(all="ignore"):
+            reach = np.fmin(
+                abs((ends - beta) / move), 1
+            )  # The part of its move that each can make.
+        k = reach.argmin()
+        beta = beta + reach[k] * move
+        if reach[k] == 1:
+            break
+        beta[k], loose[k] = ends[k], 0
+        # Push back on βₖ, in a way that leaves the earlier pins alone, until it stays put.
+        push = np.zeros(n)
+        push[k] = 1
+        push = response(push) - pins[:count, k] @ pins[:count]
+        if push[k] <= 0:
+            break
+        pins[count] = push / push[k] ** 0.5
+        move = (move - push * (move[k] / push[k])) * loose * (1 - reach[k])
+        move -= loose * (move.sum() / (n - count - 1))  # Rounding must not unbalance it.
+    return np.minimum(np.maximum(beta, lower), upper)

@@ -1,0 +1,66 @@
+"""Where the fast solver begins. A poor start costs time, never accuracy."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from svmlab.model.arrays import Indices, Vector
+from svmlab.model.problem import Problem
+from svmlab.smo.active import ActiveSet, Watcher
+from svmlab.smo.smooth import smooth_start
+from svmlab.words.errors import ConvergenceError
+
+ROUGH = 0.1  # The violation at which float32 hands over.
+
+
+def feasible_start(problem: Problem, earlier: Vector | None, watch: Watcher) -> Vector:
+    """β from an earlier α if there is one, else from the smoothed primal if that pays, else 0."""
+    if earlier is not None:
+        return _rescaled(problem, earlier)
+    if suits_smoothing(problem):
+        return _balanced(problem, smooth_start(problem.space.rows, problem.y, problem.C, watch))
+    return np.zeros(len(problem.y))
+
+
+def suits_smoothing(problem: Problem) -> bool:
+    """Whether there are few features, and enough points or penalty to make pair steps slow."""
+    N, d = problem.X.shape
+    if not problem.linear or problem.hard or d > min(300, N / 2):
+        return False
+    return N > 400 or N * problem.C * problem.space.typical > 200
+
+
+def rough_start(problem: Problem, beta: Vector, watch: Watcher) -> tuple[Vector, Indices]:
+    """Run SMO in float32 until it is roughly right; return β and the points near their margin.
+
+    Seven digits are plenty for deciding who is who, and kernel values come twice as fast.
+    """
+    everyone = np.arange(len(beta))
+    if not (problem.linear and beta.any()):
+        with suppress(ConvergenceError):  # Then α has outgrown float32.
+            work = ActiveSet(problem, problem.space.in_float32(), beta.copy(), ROUGH / 4, watch)
+            work.admit(everyone)
+            work.improve(ROUGH)
+            return work.beta, work.active
+    return beta, everyone
+
+
+def _balanced(problem: Problem, alpha: Vector) -> Vector:
+    """β with Σβ = 0: the heavier class gives up the excess, from its least multipliers up."""
+    excess = alpha @ problem.y
+    heavy = ((problem.y * excess > 0) & (alpha > 0)).nonzero()[0]
+    heavy = heavy[alpha[heavy].argsort(kind="stable")]
+    alpha[heavy] = np.minimum(np.maximum(alpha[heavy].cumsum() - abs(excess), 0), alpha[heavy])
+    return alpha * problem.y
+
+
+def _rescaled(problem: Problem, alpha: Vector) -> Vector:
+    """The best feasible multiple of an α that was found for another C, kernel or X."""
+    beta = _balanced(problem, np.maximum(alpha, 0.0))
+    if not beta.any():
+        return beta
+    beta /= abs(beta).max()
+    used = beta.nonzero()[0]
+    curvature = beta[used] @ problem.space.combine(beta, used)
+    top = abs(beta).sum() / curvature if curvature > 0 else 1 / problem.space.spread
+    return beta * min(top, problem.C)
