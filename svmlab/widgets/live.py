@@ -1,0 +1,63 @@
+"""The link to the browser. It sends an action; we answer with the whole view, drawn afresh."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+from svmlab.plot.colours import THEMES
+from svmlab.widgets.markup import Element
+from svmlab.words.errors import SvmlabError
+from svmlab.words.phrases import LANGUAGES, require_choice, say, translate
+
+HERE = Path(__file__).parent
+
+
+def _style_sheet() -> str:
+    """The style sheet, with the figures' own colours for light and for dark pages."""
+    rules = [(HERE / "live.css").read_text(encoding="utf-8")]
+    for page, theme in [("", THEMES["slides"]), ('[data-jp-theme-light="false"]', THEMES["dark"])]:
+        colours = f"--positive: {theme.positive}; --negative: {theme.negative}"
+        rules.append(f"{page} .svmlab-live {{ {colours}; --active: {theme.accent}; }}")
+    return "\n".join(rules)
+
+
+class LiveView(anywidget.AnyWidget):
+    """A subclass gives `_view`, and a method ``_do_NAME`` for each action that its view offers."""
+
+    _esm = (HERE / "live.js").read_text(encoding="utf-8")
+    _css = _style_sheet()
+    _frame = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, lang: str) -> None:
+        require_choice("lang", lang, LANGUAGES)
+        super().__init__()
+        self.lang = lang
+        self._gesture = None  # Names the press of a button or key that the actions belong to.
+        self._notice = ""  # Why the last action was refused.
+        self.on_msg(self._receive)
+
+    def _view(self) -> Element:
+        raise NotImplementedError
+
+    def _say(self, key: str, **values: Any) -> str:
+        return say(f"widgets.{key}", self.lang, **values)
+
+    def _receive(self, _: Any, request: dict[str, Any], buffers: Any) -> None:
+        name, *arguments = request["action"]
+        self._gesture, self._notice = request["gesture"], ""
+        try:
+            getattr(self, f"_do_{name}")(*arguments)
+        except SvmlabError as error:
+            self._notice = translate(error.args[0], self.lang)
+        finally:  # The browser sends nothing more until it is answered.
+            self._draw(request["id"])
+
+    def _draw(self, answers: str | None = None) -> None:
+        # As one string, which ipywidgets need not search for binary buffers.
+        self._frame = json.dumps({"view": self._view(), "answers": answers}, ensure_ascii=False)
+
+    def __repr__(self) -> str:
+        return self._say("needs_kernel", name=type(self).__name__)

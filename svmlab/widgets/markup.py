@@ -1,0 +1,74 @@
+"""HTML and SVG as nested lists, ``[tag, attributes, *children]``, and the controls made of them.
+
+The browser turns a string among the children into a text node, so no label is read as markup.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+Element = list[Any]
+
+
+def element(tag: str, classes: str, *children: Any, **attributes: Any) -> Element:
+    """An element. Children and attributes that are None or False are left out.
+
+    >>> element("text", "tick", "0.5", None, x=1 / 3, text_anchor="end")
+    ['text', {'class': 'tick', 'x': '0.33', 'text-anchor': 'end'}, '0.5']
+    """
+    written = {"class": classes} if classes else {}
+    for name, value in attributes.items():
+        if value is not None and value is not False:
+            text = f"{value:.2f}" if isinstance(value, float) else str(value)
+            written[name.replace("_", "-")] = "true" if value is True else text
+    return [tag, written, *(child for child in children if child)]
+
+
+def path(classes: str, lines: Iterable[Any], closed: bool = False) -> Element:
+    """Polylines, each a row of pixels per vertex, as one path.
+
+    >>> path("edge", [[(0, 0), (4, 3)]])
+    ['path', {'class': 'edge', 'd': 'M0.0,0.0 4.0,3.0'}]
+    """
+    parts = (" ".join(f"{u:.1f},{v:.1f}" for u, v in np.asarray(line).tolist()) for line in lines)
+    return element("path", classes, d="".join(f"M{part}{'Z' * closed}" for part in parts))
+
+
+def dot(classes: str, at: Any, r: float = 4.5) -> Element:
+    """A small circle."""
+    return element("circle", classes, cx=float(at[0]), cy=float(at[1]), r=r)
+
+
+def label(classes: str, text: str, u: float, v: float, upright: bool = True) -> Element:
+    """Text in a picture, level or reading upwards."""
+    turn = "" if upright else " rotate(-90)"
+    return element("text", classes, text, transform=f"translate({u:.1f} {v:.1f}){turn}")
+
+
+def picture(classes: str, width: int, height: int, *children: Any, **attributes: Any) -> Element:
+    """An SVG picture that scales with the page."""
+    return element("svg", classes, *children, viewBox=f"0 0 {width} {height}", **attributes)
+
+
+def action(name: str, *arguments: Any) -> str:
+    """What the browser sends back when a control is used; a control's value is added to it."""
+    return json.dumps([name, *arguments])
+
+
+def button(text: Any, does: str, **attributes: Any) -> Element:
+    """A button."""
+    return element("button", "", text, type="button", data_click=does, **attributes)
+
+
+def menu(name: str, choices: Mapping[str, str], chosen: str, does: str) -> Element:
+    """A drop-down list of texts by key."""
+    options = [element("option", "", text, value=key) for key, text in choices.items()]
+    return element("select", "", *options, value=chosen, data_change=does, aria_label=name)
+
+
+def slider(name: str, value: float, low: float, high: float, step: float, does: str) -> Element:
+    """A slider, which reports while it moves."""
+    ends = {"min": low, "max": high, "step": step}
+    return element("input", "", type="range", **ends, value=value, data_slide=does, aria_label=name)

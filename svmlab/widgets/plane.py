@@ -1,0 +1,170 @@
+"""What both widgets draw in the plane: the boundary, the margins, the points and the hulls."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import contourpy
+import numpy as np
+from scipy.spatial import ConvexHull, KDTree
+
+from svmlab.model.arrays import Matrix, Vector
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.widgets.markup import Element, dot, element, label, path, picture
+from svmlab.widgets.window import BOTTOM, HEIGHT, LEFT, MIDDLE, RIGHT, SIZE, TOP, WIDTH, Window
+from svmlab.words.errors import NotSeparableError
+from svmlab.words.numbers import symbol
+from svmlab.words.phrases import say
+
+CELL = 6  # The most pixels between two samples of f.
+MOST_PINNED, MOST_NAMED = 30, 12
+SIDES = {1: "positive", -1: "negative"}
+SHAPES = {1: "M5,0A5,5 0 1 0-5,0A5,5 0 1 0 5,0Z", -1: "M-4.4,-4.4h8.8v8.8h-8.8Z"}
+SMALLEST_RING, LARGEST_RING = 8, 15
+
+
+def plane(window: Window, layers: list[Element], points: list[Element], **ground: Any) -> Element:
+    """The picture, from the bottom up. `ground` holds the attributes of its empty space."""
+    empty = element("rect", "ground", x=LEFT, y=TOP, width=SIZE[0], height=SIZE[1], **ground)
+    groups = element("g", "layers", *layers), window.axes, element("g", "", *points)
+    return picture("plane", WIDTH, HEIGHT, empty, *groups)
+
+
+def boundary(window: Window, solution: Solution, lang: str) -> list[Element]:
+    """The two sides, the band, the margins f = ±1 and the boundary f = 0. Nothing if w = 0."""
+    if solution.width == math.inf:
+        return []
+    u, v = _grid(window, solution)
+    pixels = np.stack(np.meshgrid(u, v), axis=-1).reshape(-1, 2)
+    try:
+        f = solution.decision_function(window.points(pixels)).reshape(len(v), len(u))
+    except Exception:
+        if solution.problem.space.built_in:
+            raise
+        # A student's kernel, such as √(x·z), may be defined on the data but not all around them.
+        return [label("name", say("widgets.undefined", lang), MIDDLE[0], TOP + 18)]
+    contours: Any = contourpy.contour_generator(u, v, f, fill_type="OuterOffset")
+
+    def region(name: str, low: float, high: float) -> Element:
+        outlines = zip(*contours.filled(low, high))
+        rings = [ring for points, ends in outlines for ring in np.split(points, ends[1:-1])]
+        return path(f"region {name}", rings, closed=True)
+
+    return [
+        region("positive", 1, np.inf),
+        region("negative", -np.inf, -1),
+        region("positive band", 0, 1),
+        region("negative band", -1, 0),
+        path("margin", [*contours.lines(-1), *contours.lines(1)]),
+        path("boundary", contours.lines(0)),
+    ]
+
+
+def _grid(window: Window, solution: Solution) -> list[Vector]:
+    """Where to sample f. Interpolation is exact for a linear f, so the corners will do."""
+    ends = [(LEFT, RIGHT), (TOP, BOTTOM)]
+    if solution.problem.linear:
+        return [np.array(pair, float) for pair in ends]
+    # One coarse pass keeps up with a drag, where the figures' refined grid would not.
+    # Grid lines through the free support vectors make the margins pass exactly through them.
+    pinned = window.pixels(solution.problem.X[solution.free[:MOST_PINNED]]).round(1)
+    return [
+        np.union1d(np.linspace(*pair, (pair[1] - pair[0]) // CELL + 1), extra.clip(*pair))
+        for pair, extra in zip(ends, pinned.T)
+    ]
+
+
+def rings(solution: Solution) -> dict[int, Element]:
+    """A ring for each support vector, whose area grows with α."""
+    alpha, bound = solution.alpha, set(solution.bound.tolist())
+    areas = np.interp(alpha, [0, alpha.max()], [SMALLEST_RING**2, LARGEST_RING**2])
+    return {
+        i: element("circle", "ring bound" if i in bound else "ring", r=math.sqrt(areas[i]))
+        for i in solution.support.tolist()
+    }
+
+
+def points(
+    pixels: Matrix, y: Vector, marks: dict[int, Element], attributes: list[dict[str, Any]]
+) -> list[Element]:
+    """The points in their classes' shapes and colours, some with marks."""
+    # The target for the pointer is generous, but stops short of the nearest neighbour.
+    reach = (KDTree(pixels).query(pixels, [2])[0][:, 0] / 2).clip(3, 12).tolist()
+    return [
+        element(
+            "g",
+            f"point {SIDES[sign]}",
+            element("circle", "target", r=reach[i]),
+            element("path", "marker", d=SHAPES[sign]),
+            marks.get(i),
+            transform=f"translate({u:.1f} {v:.1f})",
+            tabindex=0,
+            **attributes[i],
+        )
+        for i, ((u, v), sign) in enumerate(zip(pixels.tolist(), y.tolist()))
+    ]
+
+
+def names(pixels: Matrix, chosen: Iterable[int]) -> list[Element]:
+    """The names of some points, each on whichever side has most room."""
+    taken, labels = pixels, []
+    for i in chosen:
+        places = pixels[i] + [[0, -26], [0, 26], [-30, 0], [30, 0]]
+        places = places.clip([LEFT + 14, TOP + 10], [RIGHT - 14, BOTTOM - 10])
+        u, v = places[KDTree(taken).query(places)[0].clip(max=25).argmax()]
+        taken = np.vstack([taken, (u, v)])
+        labels.append(label("name", symbol("x", i), u, v + 4))
+    return labels
+
+
+def overlap(window: Window, pixels: Matrix, y: Vector, proof: NotSeparableError) -> list[Element]:
+    """Both convex hulls, and the point that they share, tied to the points it is a mixture of.
+
+    With a kernel the hulls meet in feature space, so those points can only be lit.
+    """
+    used = np.flatnonzero(proof.weights > 1e-14)
+    named = names(pixels, used[:MOST_NAMED])
+    if proof.point is None:
+        return [*(dot("halo", pixel, 13) for pixel in pixels[used]), *named]
+    [shared] = window.pixels(proof.point[None])
+    sides = {name: y == sign for sign, name in SIDES.items()}
+    ties = {name: pixels[side & (proof.weights > 0)] for name, side in sides.items()}
+    star = [(17, 8)[k % 2] * np.exp(1j * np.pi * (k / 5 - 0.5)) for k in range(10)]
+    return [
+        *(path(f"hull {name}", [_hull(pixels[side])], closed=True) for name, side in sides.items()),
+        *(path(f"tie {name}", [(shared, end) for end in ends]) for name, ends in ties.items()),
+        path("shared", [shared + np.c_[np.real(star), np.imag(star)]], closed=True),
+        *named,
+    ]
+
+
+def _hull(pixels: Matrix) -> Matrix:
+    # "QJ" shakes the points by a rounding error, so that points in a line have a hull too.
+    return pixels if len(pixels) < 4 else pixels[ConvexHull(pixels, qhull_options="QJ").vertices]
+
+
+def class_name(problem: Problem, sign: int) -> str:
+    """The user's label for a class."""
+    negative, positive = ("−1", "+1") if problem.classes == (-1, 1) else problem.classes
+    return str(positive if sign > 0 else negative)
+
+
+def swatch(sign: int, text: str, *marks: Element) -> Element:
+    """A marker as it appears in the plane, then some text."""
+    marker = element("path", "marker", d=SHAPES[sign]) if sign else None
+    icon = element("svg", SIDES.get(sign, ""), marker, *marks, viewBox="-9 -9 18 18")
+    return element("span", "swatch", icon, element("span", "", text))
+
+
+def legend(problem: Problem, free: str, bound: str | None) -> Element:
+    """The key to the plane, with the words for the two kinds of ring."""
+    return element(
+        "div",
+        "legend",
+        *(swatch(sign, class_name(problem, sign)) for sign in SIDES),
+        swatch(0, free, element("circle", "ring", r=7)),
+        bound and swatch(0, bound, element("circle", "ring bound", r=7)),
+        swatch(0, "f = 0", path("boundary", [[(-9, 0), (9, 0)]])),
+        swatch(0, "f = ±1", path("margin", [[(-9, 0), (9, 0)]])),
+    )

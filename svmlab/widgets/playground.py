@@ -1,0 +1,250 @@
+"""The playground: move the points, and watch the solution follow."""
+
+import math
+from collections import deque
+from dataclasses import fields, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from svmlab import datasets
+from svmlab.kkt import KKTReport
+from svmlab.model.arrays import as_number, as_positive
+from svmlab.model.kernels import RBF, Polynomial
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.widgets import plane, readout
+from svmlab.widgets.live import LiveView
+from svmlab.widgets.markup import Element, action, button, element, menu, slider
+from svmlab.widgets.scene import MOST_POINTS, Scene, decade, kernels_for, require_few
+from svmlab.words.errors import InvalidInputError, NotSeparableError, SvmlabError
+from svmlab.words.numbers import symbol
+from svmlab.words.phrases import say
+
+MOST_UNDONE = 100
+HIGHEST_DEGREE = 10
+TOOLS = ("move", "positive", "negative", "flip", "delete")
+EXAMPLES = {
+    "separable": Problem(*datasets.separable()),
+    "outlier": Problem(*datasets.outlier(), C=1),
+    "overlapping": Problem(*datasets.overlapping(), C=1),
+    "moons": Problem(*datasets.moons(), C=10, kernel=RBF(1)),
+    "circles": Problem(*datasets.circles(), C=10, kernel=RBF(1)),
+    "xor": Problem(*datasets.xor(), C=10, kernel=Polynomial(2, 1, 1)),
+    "li_hang": Problem(*datasets.li_hang_example()),
+    "watermelon": Problem(*datasets.watermelon(), C=100, kernel=RBF(10)),
+}
+
+
+def playground(problem: Problem | None = None, *, lang: str = "en") -> "Playground":
+    """A widget in which points are dragged, added, flipped and deleted, and solved live.
+
+    Parameters
+    ----------
+    problem
+        The scene to start from: one or two features, in any units, and at most 1,000 points.
+    lang
+        "en" or "zh".
+
+    Examples
+    --------
+    >>> scene = playground(Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1]))
+    >>> scene.solution.support.tolist()
+    [0, 2]
+    """
+    return Playground(Scene.of(EXAMPLES["separable"] if problem is None else problem), lang)
+
+
+class Playground(LiveView):
+    """What `playground` returns. Its `problem`, `solution` and `error` are those on show."""
+
+    def __init__(self, scene: Scene, lang: str) -> None:
+        super().__init__(lang)
+        self._first = self._scene = scene
+        self._past: deque[Scene] = deque(maxlen=MOST_UNDONE)
+        self._last_edit: object = None
+        self._tool = "move"
+        self._new_keys = count(MOST_POINTS)
+        self._draw()
+
+    @property
+    def problem(self) -> Problem | None:
+        """The problem on show, with your labels; None while a class has no points."""
+        return self._scene.problem
+
+    @property
+    def solution(self) -> Solution | None:
+        """Its solution; None where there is none, and then `error` says why."""
+        result = self._scene.outcome
+        return result.solution if isinstance(result, KKTReport) else None
+
+    @property
+    def error(self) -> SvmlabError | None:
+        """Why there is no solution, such as a `NotSeparableError` with its proof; else None."""
+        result = self._scene.outcome
+        return result if isinstance(result, SvmlabError) else None
+
+    # ---- Actions ----
+
+    def _edit(self, scene: Scene, what: object = None) -> None:
+        """Move on to a scene. All that one gesture does to one thing is undone at once."""
+        if what is None or self._last_edit != (self._gesture, what):
+            self._past.append(self._scene)
+        self._scene, self._last_edit = scene, (self._gesture, what)
+
+    def _do_undo(self) -> None:
+        if self._past:
+            self._scene, self._last_edit = self._past.pop(), None
+
+    def _do_reset(self) -> None:
+        self._edit(self._first)
+
+    def _do_clear(self) -> None:
+        self._edit(self._scene.subset(slice(0)))
+        self._tool = "positive"
+
+    def _do_example(self, name: str) -> None:
+        if name:
+            self._edit(Scene.of(EXAMPLES[name]))
+
+    def _do_tool(self, name: str) -> None:
+        self._tool = name
+
+    def _do_move(self, key: int, u: float, v: float) -> None:
+        scene = self._scene
+        X = np.where(scene.keys[:, None] == key, scene.window.point_at(u, v), scene.X)
+        self._edit(replace(scene, X=X), key)
+
+    def _do_add(self, sign: int, u: float, v: float) -> None:
+        scene = self._scene
+        require_few(len(scene.y) + 1)
+        X, y = np.vstack([scene.X, scene.window.point_at(u, v)]), np.r_[scene.y, sign]
+        self._edit(replace(scene, X=X, y=y, keys=np.r_[scene.keys, next(self._new_keys)]))
+
+    def _do_flip(self, key: int) -> None:
+        scene = self._scene
+        self._edit(replace(scene, y=np.where(scene.keys == key, -scene.y, scene.y)))
+
+    def _do_delete(self, key: int) -> None:
+        self._edit(self._scene.subset(self._scene.keys != key))
+
+    def _do_margin(self, hard: bool) -> None:
+        self._edit(replace(self._scene, hard=hard))
+
+    def _do_kernel(self, kind: str) -> None:
+        old, new = self._scene, replace(self._scene, kind=kind)
+        # In units far from 1, a C that suits the linear kernel is absurd for the others.
+        far = abs(new.usual_C - old.usual_C) > 2
+        self._edit(replace(new, C=10.0**new.usual_C) if far else new)
+
+    def _do_set(self, name: str, value: Any) -> None:
+        scene = self._scene
+        if name == "C":
+            self._edit(replace(scene, C=as_positive("C", value)), name)
+        elif hasattr(scene.kernel, name):  # Unless the kernel was changed in the meantime.
+            value = (as_number if name == "coef0" else as_positive)(name, value)
+            if name == "degree" and value > HIGHEST_DEGREE:
+                raise InvalidInputError(say("widgets.degree", most=HIGHEST_DEGREE, value=value))
+            kernel = replace(scene.kernels[scene.kind], **{name: value})
+            self._edit(replace(scene, kernels=scene.kernels | {scene.kind: kernel}), name)
+
+    def _do_set_decade(self, name: str, exponent: float) -> None:
+        self._do_set(name, f"{10.0**exponent:.2g}")
+
+    # ---- The view ----
+
+    def _view(self) -> Element:
+        scene = self._scene
+        free, bound = ("α > 0", None) if scene.hard else ("0 < α < C", "α = C")
+        left = self._plane(), plane.legend(scene.origin, free, bound)
+        right = (
+            self._settings(),
+            element("p", "bad", self._notice, role="alert"),
+            element("div", "outcome", *readout.summary(scene.outcome, self.lang)),
+            element("p", "hint", self._say(f"hint_{self._tool}")),
+        )
+        columns = element("div", "wide", *left), element("div", "narrow", *right)
+        body = element("div", "columns", *columns)
+        return element(
+            "div", f"playground tool-{self._tool}", self._toolbar(), body, lang=self.lang
+        )
+
+    def _toolbar(self) -> Element:
+        names: dict[str, Any] = {tool: self._say(tool) for tool in ("move", "flip", "delete")}
+        for sign, side in plane.SIDES.items():
+            name = plane.class_name(self._scene.origin, sign)
+            names[side] = plane.swatch(sign, self._say("add", name=name))
+        tools = [button(names[t], action("tool", t), aria_pressed=t == self._tool) for t in TOOLS]
+        examples = {"": self._say("examples")} | {e: self._say(f"data_{e}") for e in EXAMPLES}
+        history = (
+            button(self._say("undo"), action("undo"), disabled=not self._past),
+            button(self._say("reset"), action("reset")),
+            button(self._say("clear"), action("clear")),
+        )
+        return element(
+            "div",
+            "toolbar",
+            element("div", "group", *tools),
+            element("div", "group last", *history),
+            menu(examples[""], examples, "", action("example")),
+        )
+
+    def _plane(self) -> Element:
+        scene, window = self._scene, self._scene.window
+        result, layers = scene.outcome, []
+        pixels, rings, notes = window.pixels(scene.X), {}, [""] * len(scene.y)
+        if isinstance(result, KKTReport):
+            layers = plane.boundary(window, result.solution, self.lang)
+            rings, notes = plane.rings(result.solution), readout.cases(result, self.lang)
+        elif isinstance(result, NotSeparableError):
+            layers = plane.overlap(window, pixels, scene.y, result)
+
+        names = {sign: plane.class_name(scene.origin, sign) for sign in plane.SIDES}
+        attributes = []
+        for i, (x, key) in enumerate(zip(scene.X.tolist(), scene.keys.tolist())):
+            place = ", ".join(window.coordinate(value, axis) for axis, value in enumerate(x))
+            tip = f"{symbol('x', i)} = ({place})   {names[scene.y[i]]}\n{notes[i]}".strip()
+            click = self._tool in ("flip", "delete") and action(self._tool, key)
+            attributes.append({"data_drag": key, "data_tip": tip, "data_click": click})
+        points = plane.points(pixels, scene.y, rings, attributes)
+        adds = {side: action("add", sign) for sign, side in plane.SIDES.items()}
+        return plane.plane(window, layers, points, data_place=adds.get(self._tool))
+
+    def _settings(self) -> Element:
+        scene = self._scene
+        margins = [
+            button(self._say(name), action("margin", hard), aria_pressed=scene.hard == hard)
+            for name, hard in [("hard", True), ("soft", False)]
+        ]
+        kinds = {kind: self._say(f"kernel_{kind}") for kind in scene.kernels}
+        rows = [
+            element("span", "", self._say("margin")),
+            element("div", "group across", *margins),
+            *self._parameter("C", math.inf if scene.hard else scene.C, scene.usual_C),
+            element("span", "", self._say("kernel")),
+            menu(self._say("kernel"), kinds, scene.kind, action("kernel")),
+        ]
+        if usual := kernels_for(scene.window).get(scene.kind):
+            for name in (field.name for field in fields(usual)):
+                middle = decade(usual.gamma)
+                rows += self._parameter(name, float(getattr(scene.kernel, name)), middle)
+        return element("div", "settings", *rows)
+
+    def _parameter(self, name: str, value: float, middle: int) -> list[Element]:
+        """A name, a slider and a box to type in. C and γ slide over the decades about `middle`."""
+        title = {"gamma": "γ", "degree": self._say("degree_name")}.get(name, name)
+        does = action("set", name)
+        if name == "degree":
+            bar = slider(title, value, 1, HIGHEST_DEGREE, 1, does)
+        elif name == "coef0":
+            bar = slider(title, value, -2, 3, 0.1, does)
+        else:
+            low, high = middle - 3, middle + (4 if name == "C" else 2)
+            exponent = min(math.log10(value), high)
+            bar = slider(title, exponent, low, high, 0.05, action("set_decade", name))
+        text = "∞" if value == math.inf else f"{value:.6g}"
+        box = element("input", "", type="text", value=text, data_change=does, aria_label=title)
+        if value == math.inf:
+            bar[1]["disabled"] = box[1]["disabled"] = "true"
+        return [element("span", "", title), bar, box]

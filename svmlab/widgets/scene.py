@@ -1,0 +1,126 @@
+"""One state of the playground. Unlike a `Problem` it may hold a single class, or no points."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from svmlab.kkt import KKTReport, check_kkt
+from svmlab.model.arrays import Indices, Matrix, Vector
+from svmlab.model.kernels import RBF, Kernel, Linear, Polynomial, Sigmoid
+from svmlab.model.problem import Problem, require_problem
+from svmlab.solving import solve
+from svmlab.widgets import plane
+from svmlab.widgets.window import Window
+from svmlab.words.errors import InvalidInputError, SvmlabError
+from svmlab.words.phrases import say
+
+MOST_POINTS = 1000
+
+
+def require_few(N: int) -> None:
+    """Raise `InvalidInputError` if there are too many points to draw and solve live."""
+    if N > MOST_POINTS:
+        raise InvalidInputError(say("widgets.too_many", limit=MOST_POINTS, N=N))
+
+
+def decade(value: float) -> int:
+    """The exponent of the nearest power of ten."""
+    return round(math.log10(value))
+
+
+def kernels_for(window: Window) -> dict[str, Any]:
+    """One kernel of each kind, with a γ that bends the boundary on the scale of the window."""
+    reach = window.radius + float(abs(window.centre).max())  # These two see x·z, not x − z.
+    near, far = (
+        float(f"{np.clip(size, 1e-60, 1e60) ** -2:.0e}") for size in (window.radius, reach)
+    )
+    return {
+        "linear": Linear(),
+        "polynomial": Polynomial(2, float(f"{4 * far:.0e}"), 1),
+        "rbf": RBF(float(f"{5 * near:.0e}")),
+        "sigmoid": Sigmoid(far, 0),
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Points and settings, and what comes of them. Immutable, so no answer can go stale.
+
+    Attributes
+    ----------
+    origin
+        The problem that the scene began as, which gives it its labels and feature names.
+    keys
+        A name for each point that, unlike its index, outlives the deletion of another point.
+    C, kernels
+        Remembered while the margin is hard, and while another `kind` of kernel is chosen.
+    """
+
+    origin: Problem
+    window: Window
+    X: Matrix
+    y: Vector
+    keys: Indices
+    hard: bool
+    C: float
+    kernels: dict[str, Any]
+    kind: str
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        """The scene that shows a problem."""
+        require_problem(problem)
+        N, d = problem.X.shape
+        require_few(N)
+        if d > 2:
+            raise InvalidInputError(say("widgets.not_planar", d=d))
+        window = Window.around(problem)
+        kernels = kernels_for(window)
+        kind = next((name for name, k in kernels.items() if type(k) is type(problem.kernel)), "own")
+        kernels[kind] = problem.kernel
+        scene = cls(
+            problem, window, problem.X, problem.y, np.arange(N), problem.hard, 1, kernels, kind
+        )
+        return replace(scene, C=10.0**scene.usual_C if problem.hard else problem.C)
+
+    @property
+    def kernel(self) -> Kernel:
+        """The kernel in use."""
+        return self.kernels[self.kind]
+
+    @property
+    def usual_C(self) -> int:
+        """The decade of a moderate C. Like α, it goes as 1/K, and so with the data's units."""
+        return -2 * min(max(decade(self.window.radius / 3), -70), 70) * (self.kind == "linear")
+
+    def subset(self, rows: Any) -> Self:
+        """The scene with only some of its points."""
+        return replace(self, X=self.X[rows], y=self.y[rows], keys=self.keys[rows])
+
+    @cached_property
+    def problem(self) -> Problem | None:
+        """The problem on show, or None while a class has no points."""
+        if len(set(self.y.tolist())) < 2:
+            return None
+        C = math.inf if self.hard else self.C
+        return self.origin.replace(X=self.X, y=self.origin.label(self.y), C=C, kernel=self.kernel)
+
+    @cached_property
+    def outcome(self) -> KKTReport | SvmlabError:
+        """The judged solution, or the reason why there is none."""
+        if self.problem is None:
+            missing = plane.class_name(self.origin, -self.y[0]) if len(self.y) else None
+            key = "widgets.no_points" if missing is None else "widgets.one_class"
+            return InvalidInputError(say(key, missing=missing))
+        try:
+            return check_kkt(solve(self.problem))
+        except SvmlabError as error:
+            return error
+        except Exception as error:
+            if self.kind != "own":
+                raise
+            # A student's kernel meets points here that it was never written for.
+            return InvalidInputError(say("widgets.kernel_failed", error=repr(error)))

@@ -1,0 +1,183 @@
+"""Both widgets in real JupyterLab. The tests share one server, one page and one kernel."""
+
+import re
+
+import numpy as np
+import pytest
+
+from .lab import NoBrowserError, open_lab
+
+LI_HANG = "Problem(*datasets.li_hang_example())"
+
+
+@pytest.fixture(scope="module")
+def session():
+    try:
+        with open_lab() as lab:
+            yield lab
+    except NoBrowserError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def lab(session):
+    session.errors.clear()
+    yield session
+    assert not session.errors
+    local = (session.address, "blob:", "data:")
+    assert [url for url in session.requests if not url.startswith(local)] == []
+
+
+def boundary(lab):
+    return lab.widget.locator(".plane .boundary").get_attribute("d")
+
+
+def shown(lab, selector):
+    return lab.widget.locator(selector).inner_text()
+
+
+def test_a_support_vector_moves_the_boundary_and_another_point_does_not(lab):
+    lab.show(f"w = playground({LI_HANG}); w")
+    before = boundary(lab)
+    lab.drag(1, 20, -30)
+    assert lab.python("(w.problem.X[1] > [4, 3]).tolist()") == [True, True]
+    assert boundary(lab) == before
+    lab.drag(0, -60, 10)
+    assert boundary(lab) != before
+    # Two support vectors: the boundary is their perpendicular bisector, on the screen too.
+    X = np.array(lab.python("w.problem.X.tolist()"))
+    assert lab.python("w.solution.width") == pytest.approx(np.linalg.norm(X[0] - X[2]))
+    line = lab.widget.locator(".plane .boundary").bounding_box()
+    across, up = np.subtract(lab.place(0), lab.place(2))
+    assert line["width"] / line["height"] == pytest.approx(abs(up / across), rel=0.05)
+
+
+def test_the_last_position_wins_when_the_kernel_lags(lab):
+    lab.show(f"w = playground({LI_HANG}); asked = []; w.on_msg(lambda *m: asked.append(m)); w")
+    (x, y), goal, mouse = lab.place(0), lab.place(1), lab.page.mouse
+    # The kernel waits for input, so that the whole drag happens before its first answer.
+    lab.page.evaluate(
+        """() => new Promise((asked) => {
+            const future = kernel.requestExecute({ code: "input()", allow_stdin: true });
+            future.onStdin = (request) => {
+                window.release = () => future.sendInputReply({ value: "" }, request.header);
+                asked();
+            };
+        })"""
+    )
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x - 80, y + 50, steps=6)
+    mouse.move(*goal, steps=6)
+    mouse.up()
+    assert lab.place(0) == pytest.approx(goal, abs=1)
+    lab.page.wait_for_function("getComputedStyle(document.querySelector('.layers')).opacity < 0.5")
+    lab.page.evaluate("release()")
+    assert lab.python("w.problem.X[0].tolist()") == pytest.approx([4, 3], abs=0.01)
+    assert lab.python("len(asked)") == 2
+    assert lab.place(0) == pytest.approx(goal, abs=1)
+    assert lab.widget.locator(".layers").evaluate("e => getComputedStyle(e).opacity") == "1"
+
+
+def test_hover_tools_and_keys(lab):
+    lab.show(f"w = playground({LI_HANG}); w")
+    lab.page.mouse.move(*lab.place(2))
+    lab.widget.locator(".tip").wait_for()
+    assert re.search("α₃ = 0.25 +ξ₃ = 0.*\nfree support vector", shown(lab, ".tip"))
+
+    lab.press("Add −1")
+    lab.click(*np.mean([lab.place(0), lab.place(1)], axis=0))
+    assert lab.python("w.problem.X[3].tolist()") == pytest.approx([3.5, 3], abs=0.01)
+    lab.press("Flip")
+    lab.click(*lab.place(3))
+    assert lab.python("w.problem.y.tolist()") == [1, 1, -1, 1]
+    lab.press("Delete")
+    lab.click(*lab.place(2))
+    assert lab.python("w.problem is None") and "two classes" in shown(lab, ".outcome")
+    lab.press("Undo")
+
+    lab.widget.locator(".point").first.focus()
+    for key in ["ArrowUp", "ArrowUp", "f"]:
+        lab.page.keyboard.press(key)
+    assert lab.python("w.problem.y.tolist()") == [-1, 1, -1, 1]
+    assert lab.python("w.problem.X[0].tolist()") == pytest.approx([3, 3.06], abs=0.01)
+
+
+def test_overlap_then_a_soft_margin_and_a_kernel(lab):
+    lab.show("w = playground(Problem(*datasets.xor_four())); w")
+    assert "both convex hulls" in shown(lab, ".outcome")
+    assert lab.widget.locator(".hull").count() == 2
+    lab.press("Soft")
+    lab.choose("Kernel", "rbf")
+    lab.widget.get_by_role("slider", name="C").fill("2")
+    gamma = lab.widget.get_by_role("textbox", name="γ")
+    gamma.fill("0.125")
+    gamma.press("Enter")
+    assert lab.python("w.problem.C, w.problem.kernel.gamma") == (100, 0.125)
+    assert lab.widget.get_by_role("textbox", name="C").input_value() == "100"
+    assert "✓" in shown(lab, ".verdict") and lab.widget.locator(".hull").count() == 0
+    gamma.fill("-1")
+    gamma.press("Enter")
+    lab.settle()
+    assert "greater than 0" in shown(lab, "[role=alert]") and gamma.input_value() == "0.125"
+
+
+def test_labels_stay_text(lab):
+    labels, names = ["<i>a</i> & b", "$x^2$"], ["<b>u</b>", "</svg>"]
+    lab.show(f"playground(Problem([[0, 0], [1, 1]], {labels}, feature_names={names}), lang='zh')")
+    lab.page.mouse.move(*lab.place(0))
+    lab.widget.locator(".tip").wait_for()
+    assert labels[0] in shown(lab, ".tip") and "支持向量" in shown(lab, ".tip")
+    assert all(words in lab.widget.text_content() for words in labels + names)
+    assert lab.widget.locator("i, b, mjx-container").count() == 0
+
+
+def test_replay_steps_plays_and_takes_a_pair_by_hand(lab):
+    lab.show("w = smo_replay(); w")
+    lab.press("Forward")
+    first = boundary(lab)
+    lab.press("Forward")
+    assert boundary(lab) != first
+    lab.press("Back")
+    assert boundary(lab) == first and lab.python("w.position") == 1
+
+    lab.click(*lab.place(1))
+    lab.widget.locator(".column").nth(12).click()
+    assert lab.python("w.step.i, w.step.j") == (1, 12)
+    assert "x₂ and x₁₃ were chosen by hand" in shown(lab, ".reason")
+
+    lab.choose("Selection rule", "maximal_violation")
+    total = lab.python("len(w.steps)")
+    lab.widget.get_by_role("slider").fill(str(total - 2))
+    lab.settle()
+    assert "break the KKT conditions most" in shown(lab, ".reason")
+    lab.press("Play")
+    lab.widget.locator(".verdict.good").wait_for()
+    assert shown(lab, ".position") == f"Step {total} of {total}"
+    assert lab.python("check_kkt(w.solution, 1e-5).ok")
+
+
+def test_both_themes_are_legible(lab):
+    def luminance(selector, style):
+        # A canvas turns any CSS colour into its red, green and blue.
+        colour = lab.page.locator(selector).first.evaluate(
+            """(element, style) => {
+                const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+                canvas.fillStyle = getComputedStyle(element)[style];
+                canvas.fillRect(0, 0, 1, 1);
+                return [...canvas.getImageData(0, 0, 1, 1).data].slice(0, 3);
+            }""",
+            style,
+        )
+        return (np.array(colour) / 255) ** 2.2 @ [0.2126, 0.7152, 0.0722]
+
+    lab.show("playground()")
+    inks = [(".plane .boundary", "stroke"), (".plane .tick", "fill"), (".verdict", "color")]
+    inks += [(".point.positive .marker", "fill"), (".point.negative .marker", "fill")]
+    for theme in ["Light", "Dark"]:
+        lab.theme(theme)
+        paper = luminance(".svmlab-live", "backgroundColor")
+        assert (paper > 0.5) == (theme == "Light")
+        for ink in inks:
+            darker, lighter = sorted([paper, luminance(*ink)])
+            assert (lighter + 0.05) / (darker + 0.05) > 3, (theme, ink)  # WCAG's contrast ratio.

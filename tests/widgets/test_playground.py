@@ -1,0 +1,272 @@
+import json
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import svmlab
+from svmlab import RBF, Polynomial, Problem, Sigmoid, datasets
+from svmlab.widgets import playground, scene
+from svmlab.widgets.playground import EXAMPLES
+
+from .screen import act, find, places, text, vertices
+
+LI_HANG = Problem(*datasets.li_hang_example())
+
+
+def to_data(widget, pixels):
+    """Pixels as coordinates, by the map that takes the drawn points to the problem's."""
+    X, drawn = widget.problem.X, places(widget)
+    return np.column_stack(
+        [np.polyval(np.polyfit(drawn[:, k], X[:, k], 1), pixels[:, k]) for k in (0, 1)]
+    )
+
+
+def assert_unsolved(widget, kind, words):
+    assert widget.solution is None
+    assert isinstance(widget.error, kind)
+    assert words in text(widget, "outcome")
+    assert not find(widget, "boundary", find(widget, "plane")[0])
+    assert not find(widget, "ring", find(widget, "plane")[0])
+    assert not find(widget, "numbers")
+    assert all("α" not in point[1]["data-tip"] for point in find(widget, "point"))
+
+
+def test_li_hang_example_is_shown_with_its_published_answer():
+    widget = playground(LI_HANG)
+    assert to_data(widget, vertices(widget, "boundary")).sum(axis=1) == pytest.approx(4, abs=0.01)
+    margins = to_data(widget, vertices(widget, "margin")).sum(axis=1)
+    assert set(margins.round(1)) == {2, 6}
+    assert "primal objective 0.25 dual objective 0.25" in text(widget, "numbers")
+    assert "✓" in text(widget, "verdict")
+    first, second, _ = (point[1]["data-tip"] for point in find(widget, "point"))
+    assert "α₁ = 0.25   ξ₁ = 0" in first and "free support vector" in first
+    assert "α₂ = 0   ξ₂ = 0   y·f(x) = 1.5" in second and "outside the margin" in second
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_curves_lie_on_their_levels_and_rings_grow_with_alpha(name):
+    widget = playground()
+    act(widget, "example", name)
+    solution = widget.solution
+    for curve, level in [("boundary", 0), ("margin", 1)]:
+        f = solution.decision_function(to_data(widget, vertices(widget, curve)))
+        assert abs(f) == pytest.approx(level, abs=0.02)
+    rings = [find(widget, "ring", point) for point in find(widget, "point")]
+    assert np.flatnonzero([len(ring) for ring in rings]).tolist() == solution.support.tolist()
+    by_alpha = solution.support[solution.alpha[solution.support].argsort()]
+    radii = [float(rings[i][0][1]["r"]) for i in by_alpha]
+    assert radii == sorted(radii)
+    assert (radii[0] < radii[-1]) == (name != "li_hang")
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(1e-9, 0), (1e9, 0), (1, 1e8), (1e-3, -1e4)])
+def test_the_picture_is_the_same_in_any_units(unit, offset):
+    X, y = datasets.separable()
+    plain, other = playground(Problem(X, y)), playground(Problem(X * unit + offset, y))
+    for widget in (plain, other):
+        act(widget, "move", 0, 290, 170)
+    assert places(other) == pytest.approx(places(plain), abs=0.6)
+    assert other.solution.support.tolist() == plain.solution.support.tolist()
+    ticks = [tick[2] for tick in find(other, "tick") if "rotate" not in tick[1]["transform"]]
+    assert len(set(ticks)) == len(ticks) >= 2
+    for action in [("margin", False), ("kernel", "rbf"), ("kernel", "linear")]:
+        act(other, *action)
+        assert (other.solution.margins > 0).all()
+
+
+def test_features_in_very_different_units_both_fill_the_picture():
+    X, y = datasets.separable()
+    widget = playground(Problem(X * [1000, 1], y, C=1))
+    assert (np.ptp(places(widget), axis=0) > 250).all()
+
+
+def test_one_feature_is_dragged_along_a_line():
+    widget = playground(Problem([0, 1, 3, 4], [-1, -1, 1, 1]))
+    middle = places(widget)[1:3].mean(axis=0)
+    assert vertices(widget, "boundary")[:, 0] == pytest.approx(middle[0], abs=0.2)
+    act(widget, "move", 2, middle[0], 10)
+    assert widget.problem.X.ravel().tolist() == [0, 1, 2, 4]
+    assert widget.solution.w == pytest.approx([2])
+
+
+def test_edits_keep_the_labels_and_the_names():
+    problem = Problem(LI_HANG.X, ["a", "a", "b"], positive="a", feature_names=["u", "v"])
+    widget = playground(problem)
+    act(widget, "add", -1, *places(widget)[2] + [0, -30])
+    act(widget, "delete", 0)
+    act(widget, "flip", 2)  # Still the third point of the original, though now the second.
+    act(widget, "move", 0, 100, 100)  # On its way while that point was being deleted.
+    assert widget.problem.labels.tolist() == ["a", "a", "b"]
+    assert widget.problem.X[:2].tolist() == [[4, 3], [1, 1]]
+    assert (widget.problem.classes, widget.problem.feature_names) == (("b", "a"), ("u", "v"))
+    assert widget.solution.problem is widget.problem
+
+
+def test_undo_takes_back_a_whole_drag_and_even_a_reset():
+    widget = playground(LI_HANG)
+    for u in (300, 310, 320):
+        act(widget, "move", 0, u, 100, gesture="one drag")
+    dragged = widget.problem.X.tolist()
+    act(widget, "reset")
+    assert widget.problem.X.tolist() == LI_HANG.X.tolist() != dragged
+    act(widget, "undo")
+    assert widget.problem.X.tolist() == dragged
+    act(widget, "undo")
+    assert widget.problem.X.tolist() == LI_HANG.X.tolist()
+
+
+def test_settings_reach_the_problem_and_are_remembered():
+    widget = playground(Problem(*datasets.moons(), C=1 / 3, kernel=RBF(0.123)))
+    for action in [("kernel", "polynomial"), ("set", "degree", 3), ("set", "coef0", "0.5")]:
+        act(widget, *action)
+    act(widget, "set_decade", "gamma", -1)
+    act(widget, "margin", True)
+    assert (widget.problem.kernel, widget.problem.C) == (Polynomial(3, 0.1, 0.5), math.inf)
+    act(widget, "margin", False)
+    act(widget, "kernel", "rbf")
+    assert (widget.problem.kernel, widget.problem.C) == (RBF(0.123), 1 / 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("C", "-1", "greater than 0"),
+        ("C", "", "finite number"),
+        ("gamma", "ten", "'ten'"),
+        ("degree", "2.5", "whole number"),
+        ("degree", "1e9", "at most 10"),
+    ],
+)
+def test_a_bad_value_is_refused_in_words(name, value, words):
+    widget = playground(EXAMPLES["xor"])
+    before = widget.problem
+    act(widget, "set", name, value)
+    assert words in text(widget, "bad")
+    assert widget.problem is before
+
+
+def test_inseparable_points_show_both_hulls_and_the_shared_point():
+    widget = playground(Problem(*datasets.xor_four()))
+    assert_unsolved(widget, svmlab.NotSeparableError, "lies in both convex hulls")
+    drawn, y = places(widget), widget.problem.y
+    assert vertices(widget, "hull positive").tolist() == drawn[y > 0].tolist()
+    assert vertices(widget, "hull negative").tolist() == drawn[y < 0].tolist()
+    assert vertices(widget, "shared").mean(axis=0) == pytest.approx(drawn.mean(axis=0), abs=0.2)
+    act(widget, "kernel", "polynomial")
+    assert widget.error is None and not find(widget, "hull")
+
+
+def test_hulls_of_points_in_a_line():
+    widget = playground(Problem(np.arange(10), [1, -1] * 5))
+    assert np.ptp(vertices(widget, "hull positive")[:, 0]) == np.ptp(places(widget)[::2, 0])
+
+
+def test_twins_are_lit_where_the_hulls_meet_in_feature_space():
+    widget = playground(Problem([[0, 0], [0, 0], [1, 1]], [1, -1, 1], kernel=RBF(1)))
+    assert_unsolved(widget, svmlab.NotSeparableError, "feature space")
+    names = find(widget, "name")
+    assert [name[2] for name in names] == ["x₁", "x₂"]
+    assert names[0][1]["transform"] != names[1][1]["transform"]
+
+
+def test_one_class_then_no_points_then_a_new_problem():
+    widget = playground(LI_HANG)
+    act(widget, "flip", 2)
+    assert_unsolved(widget, svmlab.InvalidInputError, "no point is labelled −1")
+    act(widget, "clear")
+    assert_unsolved(widget, svmlab.InvalidInputError, "no points")
+    assert widget.problem is None
+    act(widget, "add", 1, 100, 200)
+    act(widget, "add", -1, 300, 200)
+    assert vertices(widget, "boundary")[:, 0] == pytest.approx(200, abs=0.5)
+
+
+def test_an_indefinite_kernel_is_explained():
+    widget = playground(Problem(*datasets.moons(), C=1, kernel=Sigmoid(1, 1)))
+    assert_unsolved(widget, svmlab.NotPSDError, "negative eigenvalue")
+
+
+def test_a_solver_that_gives_up_leaves_no_old_answer(monkeypatch):
+    def give_up(problem):
+        raise svmlab.ConvergenceError("out of digits")
+
+    widget = playground(LI_HANG)
+    monkeypatch.setattr(scene, "solve", give_up)
+    act(widget, "move", 0, 300, 100)
+    assert_unsolved(widget, svmlab.ConvergenceError, "out of digits")
+
+
+def test_w_equal_to_zero_draws_no_boundary():
+    widget = playground(Problem(*datasets.xor_four(), C=1))
+    assert "w = 0" in text(widget, "outcome") and "✓" in text(widget, "verdict")
+    assert not len(vertices(widget, "boundary"))
+
+
+def test_own_kernel_is_kept_even_where_it_is_not_defined_everywhere():
+    def kernel(A, B):
+        if A.min() < 1:
+            raise ZeroDivisionError("too far left")
+        return A @ B.T
+
+    widget = playground(LI_HANG.replace(kernel=kernel))
+    act(widget, "kernel", "rbf")
+    act(widget, "kernel", "own")
+    assert widget.problem.kernel is kernel
+    assert widget.solution.alpha == pytest.approx([0.25, 0, 0.25], abs=1e-6)
+    assert "not defined all over" in text(widget, "plane")
+    act(widget, "move", 2, 40, 200)
+    assert_unsolved(widget, svmlab.InvalidInputError, "too far left")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_use_of_the_controls_ends_in_an_optimum_or_a_reason(seed):
+    random = np.random.default_rng(seed)
+    widget = playground(Problem(*datasets.overlapping(6, seed)), lang=["en", "zh"][seed % 2])
+    for _ in range(60):
+        keys = [int(point[1]["data-drag"]) for point in find(widget, "point")] or [0]
+        key, pixel = int(random.choice(keys)), (100 * random.integers(0, 7, 2)).tolist()
+        actions = [
+            *[("move", key, *pixel), ("flip", key), ("delete", key), ("undo",)],
+            *[("add", 1, *pixel), ("add", -1, *pixel), ("margin", bool(random.integers(2)))],
+            ("kernel", str(random.choice(["linear", "polynomial", "rbf", "sigmoid"]))),
+            ("set_decade", str(random.choice(["C", "gamma"])), random.uniform(-3, 3)),
+            ("set", "coef0", random.uniform(-1, 2)),
+        ]
+        act(widget, *actions[random.integers(len(actions))])
+        if widget.solution is None:
+            assert_unsolved(widget, svmlab.SvmlabError, "✗")
+        else:
+            assert svmlab.check_kkt(svmlab.Solution(widget.problem, widget.solution.alpha)).ok
+
+
+def test_chinese():
+    widget = playground(LI_HANG, lang="zh")
+    assert "KKT 条件成立" in text(widget, "verdict")
+    assert "自由支持向量" in find(widget, "point")[0][1]["data-tip"]
+    act(widget, "flip", 0)
+    act(widget, "move", 0, *places(widget)[1])
+    assert "凸包" in text(widget, "outcome")
+    assert json.loads(widget._frame)["view"][1]["lang"] == "zh"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"problem": Problem(np.eye(3), [1, 1, -1])}, "has 3"),
+        ({"problem": Problem(*datasets.moons(1001))}, "at most 1,000 points, not 1,001"),
+        ({"problem": datasets.moons()}, "needs a Problem"),
+        ({"lang": "fr"}, "'fr'"),
+    ],
+)
+def test_what_cannot_be_shown_is_refused(arguments, words):
+    with pytest.raises(svmlab.InvalidInputError, match=words):
+        playground(**arguments)
+
+
+def test_without_the_lab_extra_it_says_what_to_install():
+    code = "import sys, svmlab; sys.modules['anywidget'] = None; svmlab.widgets"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert 'pip install "svmlab[lab]"' in result.stderr.splitlines()[-1]

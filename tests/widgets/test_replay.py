@@ -1,0 +1,168 @@
+import re
+
+import numpy as np
+import pytest
+
+import svmlab
+from svmlab import RBF, Problem, datasets
+from svmlab.smo import textbook
+from svmlab.smo.rules import RULES
+from svmlab.widgets import recording, smo_replay
+
+from .screen import act, find, places, text, vertices
+
+LI_HANG = Problem(*datasets.li_hang_example())
+SOFT = Problem(*datasets.overlapping(12), C=2)
+X, y = datasets.separable(8)
+PROBLEMS = {
+    "soft": SOFT,
+    "hard": Problem(*datasets.moons(8), kernel=RBF(1)),
+    "huge C": Problem(X, y, C=1e6),
+    "tiny units": Problem(X * 1e-8, y),
+    "far away": Problem(X * 1e3 + 1e11, y),
+    "twins": Problem([[0, 0], [0, 0], [1, 1], [1, 1]], [1, -1, 1, -1], C=1),
+    "one feature": Problem([0, 1, 2, 3], [1, -1, 1, -1], C=1, kernel=RBF(1)),
+}
+
+
+def dots(widget, classes, picture):
+    circles = find(widget, classes, find(widget, picture)[0])
+    return np.array([[float(circle[1]["cx"]), float(circle[1]["cy"])] for circle in circles])
+
+
+def value(expression):
+    return eval(expression.replace("−", "-"))
+
+
+def test_li_hang_example_in_its_own_numbers():
+    widget = smo_replay(LI_HANG)
+    assert widget.step is None and not widget.solution.alpha.any()
+    act(widget, "by", 1)
+    assert widget.solution.alpha == pytest.approx([0.25, 0, 0.25])
+    assert "x₁ has the lowest error" in text(widget, "reason")
+    assert "E₁ = −1,  E₃ = 1,  η = 8" in text(widget, "working")
+    assert "[L, H] = [0, ∞], so α₃ ← 0.25" in text(widget, "working")
+    assert "b ← −2" in text(widget, "working")
+    assert "✓" in text(widget, "verdict")
+    assert dots(widget, "halo", "plane") == pytest.approx(places(widget)[[0, 2]], abs=0.1)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_each_rule_replays_smo_steps_from_the_start(rule):
+    widget = smo_replay(SOFT)
+    act(widget, "by", 1)
+    act(widget, "rule", rule)
+    assert widget.position == 0
+    expected = [(step.i, step.j) for step in svmlab.smo_steps(SOFT, rule)]
+    assert [(step.i, step.j) for step in widget.steps] == expected
+    act(widget, "go", len(expected))
+    assert widget.solution.dual_objective == pytest.approx(svmlab.solve(SOFT).dual_objective)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_every_panel_agrees_with_the_step(name):
+    widget = smo_replay(PROBLEMS[name], "maximal_violation")
+    for step in widget.steps[:15]:
+        act(widget, "by", 1)
+        square = find(widget, "feasible")[0][1]
+        corner = [float(square["x"]), float(square["y"]) + float(square["height"])]
+        old, new = ((dots(widget, dot, "box")[0] - corner) * [1, -1] for dot in ("old", "new"))
+        true = np.r_[step.before[[step.i, step.j]], step.alpha[[step.i, step.j]]]
+        drawn = np.r_[old, new]
+        assert drawn == pytest.approx(true * drawn.max() / true.max(), abs=0.1)
+        assert 20 < drawn.max() <= float(square["width"])
+        assert f"L = {svmlab.words.numbers.show(step.L, true.max(), 3)}" in text(widget, "box")
+        # On the parabola, the new value is at the top of the part that is allowed.
+        allowed = vertices(widget, "segment", "box")[2:, 1]
+        assert dots(widget, "new", "box")[1, 1] <= allowed.min() + 0.1
+
+        bars = np.array([float(bar[1]["height"]) for bar in find(widget, "bar")]) - 2
+        assert bars / bars.max() == pytest.approx(step.alpha / step.alpha.max(), abs=0.01)
+        assert len(vertices(widget, "leap", "objective")) == widget.position + 1
+
+        sums = re.findall(r"= ([-−+\d.e()/ ]+) = ([-−\d.e]+)", text(widget, "working"))
+        assert len(sums) == 1 + (step.eta > 0)
+        for expression, result in sums:
+            assert value(expression) == pytest.approx(value(result), rel=5e-3, abs=true.max() / 200)
+        assert ("clipped to" in text(widget, "working")) == (not step.L <= step.unclipped <= step.H)
+
+
+def test_play_runs_to_the_end_and_a_late_tick_does_not_undo_a_pause():
+    widget = smo_replay(SOFT)
+    act(widget, "play", True)
+    act(widget, "tick", 1)
+    act(widget, "tick", 1)  # From a second view of the same widget.
+    act(widget, "play", False)
+    act(widget, "tick", 2)
+    assert widget.position == 2
+    act(widget, "play", True)
+    while "data-timer" in find(widget, "replay")[0][1]:
+        act(widget, "tick", widget.position)
+    assert widget.position == len(widget.steps)
+    act(widget, "play", True)
+    assert widget.position == 1
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_rule_carries_on_from_a_pair_picked_by_hand(rule):
+    widget = smo_replay(SOFT, rule)
+    act(widget, "by", 1)
+    first = widget.step
+    for index in (4, 4, 5, 10):  # The second click lets go of the first.
+        act(widget, "pick", index)
+    assert widget.steps[0] is first
+    assert (widget.position, widget.step.i, widget.step.j) == (2, 5, 10)
+    assert widget.step.objective > first.objective
+    assert "by hand" in text(widget, "reason")
+    assert widget.steps[2].before.tolist() == widget.step.alpha.tolist()
+    assert widget.steps[-1].objective == pytest.approx(svmlab.solve(SOFT).dual_objective)
+
+
+def test_a_useless_pair_says_so_and_a_perfect_one_ends_the_run():
+    widget = smo_replay(LI_HANG)
+    for index in (0, 1):
+        act(widget, "pick", index)
+    assert "Nothing moves" in text(widget, "reason") and not find(widget, "verdict")
+    for index in (2, 0):
+        act(widget, "pick", index)
+    assert len(widget.steps) == 2 and "✓" in text(widget, "verdict")
+
+
+def test_a_long_run_is_recorded_in_batches(monkeypatch):
+    monkeypatch.setattr(recording, "BATCH", 3)
+    widget = smo_replay(SOFT, "simplified")
+    act(widget, "go", 3)
+    assert text(widget, "position") == "Step 3 of 3+" and not find(widget, "verdict")
+    act(widget, "by", 1)
+    assert text(widget, "position") == "Step 4 of 6+"
+
+
+def test_a_run_that_gives_up_keeps_its_steps_and_says_why(monkeypatch):
+    monkeypatch.setattr(textbook, "MOST_STEPS", 2)
+    widget = smo_replay(SOFT)
+    act(widget, "go", 5)
+    assert widget.position == 2
+    assert "✗ Textbook SMO has not converged" in text(widget, "verdict")
+
+
+def test_many_features_have_every_panel_but_the_plane():
+    widget = smo_replay(Problem(np.eye(4), [1, 1, -1, -1]), lang="zh")
+    for index in (0, 3):
+        act(widget, "pick", index)
+    assert widget.solution.alpha == pytest.approx([1, 0, 0, 1])
+    assert "手动选择" in text(widget, "reason") and "未经剪辑的解" in text(widget, "working")
+    assert not find(widget, "plane") and len(find(widget, "bar")) == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        ([Problem(*datasets.xor_four())], svmlab.NotSeparableError),
+        ([Problem(*datasets.moons(1001), C=1)], svmlab.InvalidInputError),
+        ([LI_HANG, "best"], svmlab.InvalidInputError),
+        ([datasets.moons()], svmlab.InvalidInputError),
+    ],
+)
+def test_what_smo_cannot_run_is_refused(arguments, error):
+    with pytest.raises(error):
+        smo_replay(*arguments)
