@@ -1,0 +1,1 @@
+"""The derivations themselves. Each function writes its steps into a `Proof`."""

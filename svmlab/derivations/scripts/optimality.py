@@ -1,0 +1,76 @@
+"""What the KKT conditions give: the bias, and the duality gap."""
+
+from dataclasses import replace
+
+from svmlab.derivations.algebra.numbers import Calculator
+from svmlab.derivations.algebra.spelling import subscripted
+from svmlab.derivations.algebra.writer import stated
+from svmlab.derivations.scripts.duals import BALANCE, PENALTY, double_sum, dual_objective
+from svmlab.derivations.scripts.examples import data_of, each, optimum
+from svmlab.derivations.steps import Proof
+from svmlab.model.problem import Problem
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.numbers import show
+from svmlab.words.phrases import say
+
+
+def bias(proof: Proof, problem: Problem | None) -> None:
+    """b from a free support vector xⱼ, with a soft margin unless the problem's is hard."""
+    soft, linear = not (problem and problem.hard), not problem or problem.linear
+    x_i, x_j = ("xᵢ", "xⱼ") if linear else ("Φ(xᵢ)", "Φ(xⱼ)")
+    chosen = []
+    if problem and (data := data_of(problem, linear=False)):
+        solution = optimum(problem)
+        if not len(solution.free):
+            low, high = map(show, solution.b_interval)
+            raise InvalidInputError(say("derivation.no_free", low=low, high=high))
+        j = str(solution.free[0] + 1)
+        proof.data = replace(data.knowing(α=solution.alpha.tolist()), at={"j": j})
+        values = (Calculator(proof.data).stated(subscripted(letter, j)) for letter in "αyx")
+        chosen = [", ".join(f"{value[0]}ⱼ = {value}" for value in values)]
+
+    w = f"w = Σᵢ αᵢyᵢ{x_i}"
+    tight, no_slack = f"αⱼ(yⱼ(w·{x_j} + b) − 1{' + ξⱼ' * soft}) = 0", "(C − αⱼ)ξⱼ = 0"
+    known = each("α", problem) + ["w"] * linear
+    proof.add("theorem", "kkt", [w, tight, *[no_slack] * soft], new=[w], show=known)
+    inside = "0 < αⱼ < C" if soft else "αⱼ > 0"
+    proof.add("definition", "free" if soft else "support", [inside], numbers=chosen)
+    if soft:
+        proof.rearrange("no_slack", ("ξⱼ = 0", no_slack, "1/(C − αⱼ)"), show=[])
+    on_margin = f"yⱼ(w·{x_j} + b) = 1"
+    proof.rearrange("on_margin", (on_margin, tight, "1/αⱼ"), show=[])
+    proof.rearrange("label_squared", (f"b = yⱼ − w·{x_j}", on_margin, "yⱼ"), show=["w·xⱼ"] * linear)
+    total = "Σᵢ αᵢyᵢ" + ("(xᵢ·xⱼ)" if linear else "K(xᵢ, xⱼ)")
+    numbers = []
+    if proof.data:
+        value = Calculator(proof.data).number
+        numbers = [stated(total, value(total)), stated("b", value(f"yⱼ − {total}"))]
+    proof.algebra("bias", f"b = yⱼ − {total}", numbers=numbers)
+
+
+def duality_gap(proof: Proof, problem: Problem | None) -> None:
+    """P − D is a sum of complementarity terms."""
+    soft = not (problem and problem.hard)
+    proof.data = data_of(problem, linear=True)
+    penalty, slack, priced = " + C Σᵢ ξᵢ" * soft, " + ξᵢ" * soft, " + Σᵢ μᵢξᵢ" * soft
+    proof.define("objectives", f"P = 1/2 ‖w‖²{penalty}", f"D = {dual_objective('(xᵢ·xⱼ)')}")
+    conditions = ["w = Σᵢ αᵢyᵢxᵢ", BALANCE, *[PENALTY] * soft]
+    proof.add("definition", "suppose_stationary", conditions, new=conditions)
+    proof.algebra("norm", f"{double_sum('(xᵢ·xⱼ)')} = ‖w‖²", show=[])
+    proof.algebra("difference", f"P − D = ‖w‖²{penalty} − Σᵢ αᵢ", show=[])
+    proof.algebra("norm_again", "‖w‖² = Σᵢ αᵢyᵢ(w·xᵢ + b)", show=[])
+    surplus = f"yᵢ(w·xᵢ + b) − 1{slack}"
+    proof.algebra("soft_gap" if soft else "gap", f"P − D = Σᵢ αᵢ({surplus}){priced}", show=[])
+    products = [f"αᵢ({surplus})", *["μᵢξᵢ"] * soft]
+    lines = ["P − D ≥ 0", *(f"{product} ≥ 0, ∀i" for product in products)]
+    proof.add("theorem", "nonnegative", lines, show=[])
+    if problem and proof.data:
+        solution = optimum(problem)
+        proof.data = proof.data.knowing(α=solution.alpha, b=solution.b, ξ=solution.xi)
+        proof.assume(f"sᵢ = {surplus}", definition=True)
+        calculator = proof.calculator()
+        rows = [each(letter, problem) for letter in ("αsμξ" if soft else "αs")] + [["P", "D"]]
+        lines = [", ".join(map(calculator.stated, row)) for row in rows]
+        gap = calculator.number("P − D")
+        lines = [f"sᵢ = {surplus}", *lines]
+        proof.add("computation", "closed_gap", lines, failure=str(gap) if gap else "")
