@@ -7,7 +7,9 @@ from collections.abc import Iterable
 from svmlab.files.limits import refusal
 
 PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．＋－−–\xa0\u202f\u2009", "0123456789.+---'''")
-MISSING = re.compile(r"(?i)|\?+|n/?a|<na>|[+-]?(nan|inf(inity)?)|null|none|#n/a|#[a-z/0]+[!?]|##+")
+MISSING = re.compile(
+    r"(?i)|\?+|n/?a|<na>|[+-]?(nan|inf(inity)?)|null|(?-i:None)|#n/a|#[a-z/0]+[!?]|##+"
+)
 
 
 def _grammar(decimal: str, group: str) -> re.Pattern[str]:
@@ -44,6 +46,11 @@ def is_missing(cell: str) -> bool:
 def is_word(cell: str) -> bool:
     """Whether a cell holds text."""
     return not is_missing(cell) and not is_number(cell)
+
+
+def printable(text: str) -> str:
+    """A name or a label on one line, without the control codes that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text).strip()
 
 
 def decimal_mark(cells: Iterable[tuple[int, str]]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from svmlab.files.cells import to_number
+from svmlab.files.cells import printable, to_number
 from svmlab.files.limits import listed, refusal
 from svmlab.files.table import Column, Table
 from svmlab.model.arrays import Vector
@@ -19,7 +19,8 @@ def read_labels(table: Table, column: Column) -> Vector:
     """The labels as in the file. Numbers become numbers, so that +1, 1 and 1.0 are one class."""
     table.require(column, column.missing)
     if column.textual:
-        return column.cells
+        words = {cell: printable(cell) for cell in column.distinct}
+        return np.array([words[cell] for cell in column.cells], dtype=object)
     table.require(column, np.isnan(column.numbers))
     whole = not column.fractional and abs(column.numbers).max() < 2**53
     return column.numbers.astype(int) if whole else column.numbers

@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mode
 
 from svmlab.files.cells import is_missing, is_number, is_word, to_number
 from svmlab.files.limits import refusal
-from svmlab.files.names import is_telling
+from svmlab.files.names import LABEL, is_telling
 
 HEAD = 100  # So many rows are enough to tell a table's layout.
 # Not #3 or a spreadsheet's #N/A, which begin rows of data, nor a column that is named #.
-COMMENT = re.compile(r"\s*(#(?!\d|N/A|[A-Z/0]+[!?]|#*\s*[,;])#*|%+|//|```|sep=)\s*")
+COMMENT = re.compile(r"\s*(#(?!\d|N/A|[A-Z/0]+[!?]|#*(\s*[,;]|\t))#*|%+(?!\w)|//|```|sep=)\s*")
 
 Row = list[str]
 
@@ -23,7 +23,7 @@ class Shape:
     filled: int  # How many cells they fill,
     span: int  # and how far to the right they reach.
     numeric: set[int]  # The columns of numbers.
-    recurring: set[tuple[int, str]]  # Text that its column holds more than once, such as a label.
+    words: set[tuple[int, str]]  # The text that they hold, such as labels, by column.
 
     @classmethod
     def of(cls, rows: list[Row]) -> "Shape":
@@ -31,16 +31,13 @@ class Shape:
         data = [row for row in reversed(rows) if any(map(is_number, row))]
         if not data:
             raise refusal("no_numbers")
-        cells = Counter((k, cell) for row in data for k, cell in enumerate(row))
         votes: Counter[int] = Counter()
-        for (k, cell), count in cells.items():
+        for (k, cell), count in Counter(key for row in data for key in enumerate(row)).items():
             votes[k] += count * (is_number(cell) - is_word(cell))
-        return cls(
-            mode(map(_filled, data)),
-            mode(map(_span, data)),
-            {k for k in votes if votes[k] > 0},
-            {key for key, count in cells.items() if count > 1 and is_word(key[1])},
-        )
+        numeric = {k for k in votes if votes[k] > 0}
+        shape = cls(mode(map(_filled, data)), mode(map(_span, data)), numeric, set())
+        cells = {key for row in data if shape.fits(row) for key in enumerate(row)}
+        return replace(shape, words={key for key in cells if is_word(key[1])})
 
     def fits(self, row: Row) -> bool:
         """Whether this is a whole row of data."""
@@ -49,12 +46,13 @@ class Shape:
 
     def is_text(self, row: Row) -> bool:
         """Whether this cannot be a row of data, not even a damaged one."""
-        if any(key in self.recurring and not is_telling(key[1]) for key in enumerate(row)):
-            return False
-        numbers, words = sum(map(is_number, row)), sum(map(is_word, row))
-        if numbers and _filled(row) == self.filled:
-            return any(is_telling(cell) for cell in row)
-        return words > numbers
+        filled, words = _filled(row), sum(map(is_word, row))
+        if any(key in self.words for key in enumerate(row)):
+            return words == filled >= self.filled and "y" in map(str.lower, row)  # Labels y and n.
+        if filled == self.filled and any(map(is_number, row)):  # Names such as 2019, 2020, class.
+            unlike = all(k < len(row) and is_word(row[k]) for k in self.numeric)
+            return unlike or any(LABEL.fullmatch(cell) for cell in row)
+        return 2 * words > filled
 
 
 def _filled(row: Row) -> int:
@@ -85,12 +83,12 @@ def find_header(
     wide = [
         k
         for k in above
-        if min(2, shape.filled) <= _filled(rows[k])
+        if min(2, shape.filled - 1) <= _filled(rows[k])
         and (_span(rows[k]) == shape.span if spaced else _span(rows[k]) >= shape.span)
     ]
     # Anything may stand above a header. Below it, or without one, only text is passed over.
     start = wide[-1] + 1 if wide else 0
-    while not wide and start in above:
+    while start in above and not (wide and re.search(r"\d", "".join(rows[start]))):
         start += 1
     if header is False:
         return None, start

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +30,14 @@ def is_libsvm(lines: Lines) -> bool:
 
 def read_libsvm(lines: Lines) -> Table:
     """A table whose features are named by their indices."""
-    X, y = _parse_libsvm(list(lines.items()))
+    rows = dict(dropwhile(lambda row: not re.search(r"\d:|^\W*[\d.]+\s*$", row[1]), lines.items()))
+    X, y = _parse_libsvm(list(rows.items()))
     require_shape(*X.shape)
     first = 0 if X[:, 0].nnz else 1  # The format counts from 1, but scikit-learn writes from 0.
-    return _labelled(X[:, first:].toarray(), y, "label", np.array(list(lines)), first)
+    table = _labelled(X[:, first:].toarray(), y, "label", np.array(list(rows)), first)
+    if titles := [number for number in lines if number not in rows]:
+        table.notes.append(say("files.note_skipped", rows=listed(titles)))
+    return table
 
 
 def _parse_libsvm(lines: list[tuple[int, str]]) -> tuple[Any, Vector]:

@@ -73,7 +73,10 @@ def choose_label(table: Table, features: Sequence[Column]) -> Column:
             or column.distinct in USUAL_LABELS
             or (column in (first, last) and not column.fractional)
         ]
-        if rivals == [last] or [c for c in rivals if c.distinct == {-1, 1}] == [last]:
+        # Labels ±1 in the last column outrank features 0/1, unless those stand where labels do.
+        if last.distinct == {-1, 1} and (first not in rivals or len(table.rows) < BEYOND_CHANCE):
+            rivals = [c for c in rivals if c.textual or c.distinct == {-1, 1}]
+        if rivals == [last]:
             return last
         alone = len(rivals) == 1 and not named and not _may_be_classes(last)
         if alone and (rivals[0] is first or rivals[0].textual):
@@ -104,10 +107,13 @@ def choose_features(table: Table, label: Column) -> list[Column]:
     numeric = [column for column in features if not column.textual]
     doubtful = [column for column in numeric if _may_be_index(column, column is others[0])]
     sure = [column for column in numeric if column not in doubtful]
-    if not numeric:
+    if not features:
         raise refusal("no_features", label=label.name, names=listed(c.name for c in table.columns))
     if texts := [column for column in features if column.textual]:
-        k = int((np.isnan(texts[0].numbers) & ~texts[0].missing).argmax())
+        words = np.isnan(texts[0].numbers) & ~texts[0].missing
+        if not numeric:
+            table.require(texts[0], words)
+        k = int(words.argmax())
         raise refusal(
             "text_columns",
             names=listed(column.name for column in texts),

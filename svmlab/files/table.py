@@ -118,7 +118,7 @@ def tabulate(
     body = body + [np.full(len(rows), "", dtype=object)] * (len(named) - len(body))
     columns: list[Column] = []
     for k, values in enumerate(body):
-        heading = named[k] if k < len(named) else ""
+        heading = cells.printable(named[k]) if k < len(named) else ""
         if heading or values.dtype != object or any(values):
             name = heading or f"column{len(columns) + 1}"
             columns.append(Column(name, values, None if headings is None else heading))

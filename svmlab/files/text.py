@@ -6,12 +6,13 @@ import re
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from svmlab.files.cells import is_number, is_word
 from svmlab.files.header import COMMENT, HEAD, Row, find_header, is_header_comment
 from svmlab.files.limits import listed, parsing, refusal, require_shape
 from svmlab.files.table import Table, tabulate
+from svmlab.model.arrays import Vector
 from svmlab.words.phrases import say
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # In a tie the earlier wins.
@@ -23,12 +24,14 @@ Lines = dict[int, str]  # By their numbers in the file.
 
 def read_lines(raw: bytes) -> tuple[Lines, Lines]:
     """The lines that hold something, and the comments."""
-    # Left to choose among all encodings, the library takes a short GBK file for Korean.
-    text = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
-    if text is None or "\0" in str(text):
+    # A BOM decides, or else the first that fits. Statistical detectors fail on tables, which have
+    # too few letters: they take −1 in UTF-8 for Windows text, and 是 in GBK for Korean.
+    decoded = UnicodeDammit(raw or b"\n", user_encodings=["utf-8", "gb18030", "cp1252"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text or decoded.contains_replacement_characters:
         raise refusal("not_text")
     lines, comments = {}, {}
-    for number, line in enumerate(io.StringIO(str(text), newline=None), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         line = line.rstrip("\n")
         if mark := COMMENT.match(line):
             comments[number] = line[mark.end() :]
@@ -67,7 +70,11 @@ def find_separator(lines: list[str]) -> str:
         return len(re.findall(r"\d", "".join(whole)))
 
     present = [s for s in SEPARATORS if any(s in _unify(line, s) for line in lines)]
-    return max(present or SEPARATORS, key=digits)
+    best = max(present or SEPARATORS, key=digits)
+    # Tabs that only line the columns up leave equally many cells, in different places.
+    places = {tuple(k for k, cell in enumerate(line.split("\t")) if cell.strip()) for line in lines}
+    lined_up = len(places) > 1 and len(set(map(len, places))) == 1
+    return " " if best == "\t" and lined_up else best
 
 
 def read_text(
@@ -78,14 +85,13 @@ def read_text(
     separator: str | None = None,
 ) -> Table:
     """The table in these lines."""
-    numbers, texts = list(lines), list(lines.values())
     with parsing("CSV"):
-        separator = separator or find_separator(texts[:HEAD][-20:])
-        require_shape(len(texts), len(_split(texts[-1], separator)))
-        head = [
-            _split(line, separator)
-            for line in texts[: max(20, HEAD * 200 // len(texts[-1]))][:HEAD]
-        ]
+        separator = separator or find_separator(list(lines.values())[:HEAD][-20:])
+        lines = _join_quoted(lines, separator)
+        numbers, texts = list(lines), list(lines.values())
+        width = len(_split(texts[-1], separator))
+        require_shape(len(texts), width)
+        head = [_split(line, separator) for line in texts[: HEAD if width < 50 else HEAD // 5]]
     spaced = separator == " "
     headings, start = find_header(head, numbers, header, spaced=spaced)
     if start == len(texts):
@@ -96,17 +102,15 @@ def read_text(
         headings = (
             names if names and is_header_comment(names, head[start:], spaced=spaced) else None
         )
-    body, rows = _read_body(texts[start:], numbers[start:], separator, head[start:], decimal)
+    body = _read_body(texts[start:], separator, _split(texts[start], separator), decimal)
     notes: list[str] = []
     if len(skipped) > (headings is not None):
         notes.append(say("files.note_skipped", rows=listed(sorted(skipped))))
-    return tabulate(body, headings, rows, notes, decimal)
+    return tabulate(body, headings, numbers[start:], notes, decimal)
 
 
-def _read_body(
-    lines: list[str], numbers: list[int], separator: str, head: list[Row], decimal: str | None
-) -> tuple[list[np.ndarray], list[int]]:
-    """The columns, as numbers where pandas can tell that safely, and each row's line number."""
+def _read_body(lines: list[str], separator: str, first: Row, decimal: str | None) -> list[Vector]:
+    """The columns: as numbers where pandas can tell that safely, and otherwise as text."""
     text = _unify("\n".join(lines), separator)
     if separator == " ":
         width = max(len(line.split()) for line in lines)
@@ -115,7 +119,7 @@ def _read_body(
     require_shape(len(lines), width)
     # With a comma in any number, 1.234 is in doubt too, so every cell stays text for now.
     commas = decimal == "," or ("," in text and (separator != "," or '"' in text))
-    worded = {k: object for row in head[:1] for k, cell in enumerate(row) if is_word(cell)}
+    worded = {k: object for k, cell in enumerate(first) if is_word(cell)}
     with parsing("CSV"):
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
@@ -128,27 +132,24 @@ def _read_body(
             low_memory=False,
             float_precision="round_trip",
         )
-    columns = [series.to_numpy() for _, series in frame.items()]
-    if len(frame) < len(lines):
-        numbers = _starts_of_rows(columns, numbers, separator, max(map(len, head)))
     return [
-        values
-        if values.dtype.kind in "iuf"
-        else np.array([str(cell).strip() for cell in values], dtype=object)
-        for values in columns
-    ], numbers
+        series.to_numpy()
+        if series.dtype.kind in "iuf"
+        else np.array([str(cell).strip() for cell in series.tolist()], dtype=object)
+        for _, series in frame.items()
+    ]
 
 
-def _starts_of_rows(
-    columns: list[np.ndarray], numbers: list[int], separator: str, width: int
-) -> list[int]:
-    """Each row's first line, where quoted cells span lines. A stray quote must swallow no row."""
-    starts, line = [], 0
-    for row in zip(*columns):
-        starts.append(numbers[line])
-        for cell in map(str, row):
-            if "\n" in cell and cell.count(separator) >= width - 1:
-                raise refusal("open_quote", row=numbers[line])
-            line += cell.count("\n")
-        line += 1
-    return starts
+def _join_quoted(lines: Lines, separator: str) -> Lines:
+    """One line per row, where a quoted cell spans several. A stray quote must swallow no row."""
+    if not any(line.count('"') % 2 for line in lines.values()):
+        return lines
+    numbers, texts = list(lines), [_unify(line, separator) + "\n" for line in lines.values()]
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
+    joined, start, separators = {}, 0, len(_split(texts[-1], separator)) - 1
+    for row in reader:
+        if any("\n" in cell and cell.count(separator) >= separators for cell in row):
+            raise refusal("open_quote", row=numbers[start])
+        joined[numbers[start]] = " ".join(text[:-1] for text in texts[start : reader.line_num])
+        start = reader.line_num
+    return joined

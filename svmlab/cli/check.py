@@ -1,0 +1,82 @@
+"""`svmlab check FILE`: read a data file, solve it by every route and judge the answer."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from svmlab.cli.common import FAILED, LangOption, Language, running, show
+from svmlab.estimator.kernels import PARAMETERS, named_kernel
+from svmlab.model.arrays import Matrix, as_number
+from svmlab.model.kernels import Kernel
+from svmlab.model.solution import TOLERANCE
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.phrases import require_choice, say
+
+
+def _text(metavar: str, help: str) -> Any:
+    return Option(metavar=metavar, help=help)
+
+
+def check(
+    file: Annotated[Path, typer.Argument(help="Text, .xlsx, LIBSVM, .npz or .mat.")],
+    C: Annotated[float, Option("--C", "-C", help="Penalty; inf is the hard margin.")] = 1.0,
+    kernel: Annotated[str, _text("NAME", "linear, poly, rbf or sigmoid.")] = "linear",
+    gamma: Annotated[str | None, _text("X", "A number, auto or scale (the default).")] = None,
+    degree: Annotated[int | None, _text("N", "Of the poly kernel; 3 by default.")] = None,
+    coef0: Annotated[float | None, _text("X", "Of poly and sigmoid; 0 by default.")] = None,
+    standardize: Annotated[bool, Option("--standardize", help="Scale each feature.")] = False,
+    tol: Annotated[float, Option(help="The largest residual that passes.")] = TOLERANCE,
+    alpha: Annotated[Path | None, _text("FILE", "Judge these multipliers; do not solve.")] = None,
+    label: Annotated[str | None, _text("COLUMN", "A name, or a number from 1.")] = None,
+    features: Annotated[str | None, _text("A,B,…", "The feature columns.")] = None,
+    positive: Annotated[str | None, _text("CLASS", "The +1 class, against all others.")] = None,
+    classes: Annotated[str | None, _text("A,B", "Keep only these two classes.")] = None,
+    sheet: Annotated[str | None, _text("NAME", "The sheet of a workbook.")] = None,
+    header: Annotated[bool | None, Option(help="Whether names come first.")] = None,
+    decimal: Annotated[str | None, _text("MARK", "The decimal mark: . or ,")] = None,
+    plot: Annotated[Path | None, _text("OUT", "Save the figure: .png, .pdf or .svg.")] = None,
+    report: Annotated[Path | None, _text("OUT.html", "Save one self-contained page.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace an existing OUT.")] = False,
+    json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
+    lang: LangOption = Language.en,
+) -> None:
+    """Solve the SVM of a data file by every route, and check the KKT conditions.
+
+    The exit code is 0 if every check passes, 1 if one fails, and 2 for bad input.
+    """
+    with running(lang):
+        from svmlab.cli import check_output
+        from svmlab.cli.check_result import CheckResult
+        from svmlab.files import read_data, read_multipliers
+
+        check_output.require_targets(plot, report, [file, alpha], force)
+        choices: Any = {"features": features, "positive": positive, "classes": classes}
+        layout: Any = {"sheet": sheet, "header": header, "decimal": decimal}
+        data = read_data(file, label, **choices, **layout, lang=lang.value)
+        data = data.standardized() if standardize else data
+        if not json:
+            show(data, "")  # At once: a misread file explains most failures, and solving can wait.
+        problem = data.problem(C, _kernel(kernel, data.X, degree=degree, gamma=gamma, coef0=coef0))
+        multipliers = read_multipliers(alpha, len(data.y)) if alpha else None
+        result = CheckResult.of(data, problem, multipliers, tol)
+        show(result.to_json() if json else result)
+        for path in check_output.write(result, plot, report, force):
+            typer.echo(say("check.wrote", lang, path=path), err=json)
+    if not result.ok:
+        raise typer.Exit(FAILED)
+
+
+def _kernel(name: str, X: Matrix, **options: Any) -> Kernel:
+    """The kernel, refusing a parameter that it would ignore: --kernel was probably forgotten."""
+    name = {"polynomial": "poly", "gaussian": "rbf"}.get(name.lower(), name.lower())
+    require_choice("--kernel", name, PARAMETERS)
+    given = {option: value for option, value in options.items() if value is not None}
+    for option in given:
+        if option not in PARAMETERS[name]:
+            users = ", ".join(kernel for kernel in PARAMETERS if option in PARAMETERS[kernel])
+            raise InvalidInputError(say("check.unused", option=option, kernel=name, users=users))
+    if given.get("gamma", "scale") not in ("scale", "auto"):
+        given["gamma"] = as_number("--gamma", given["gamma"])
+    return named_kernel(name, X, **given)

@@ -1,0 +1,143 @@
+"""The files that `svmlab check` writes: the figure, and one self-contained page."""
+
+import base64
+import io
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from svmlab.cli.check_result import CheckResult
+from svmlab.model.problem import Problem
+from svmlab.words import render
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.phrases import require_choice, say
+from svmlab.words.report import Block, Heading, Table
+
+MOST_POINTS = 200
+SUFFIXES = {"--plot": (".png", ".pdf", ".svg"), "--report": (".html", ".htm")}
+PAGE = """<!DOCTYPE html>
+<html lang="{lang}">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+body {{ font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff;
+        max-width: 56rem; margin: 2rem auto; padding: 0 1rem }}
+h1 {{ font-size: 1.6rem; overflow-wrap: anywhere }}
+h2 {{ font-size: 1.2rem; margin: 2rem 0 .5rem }}
+th {{ border-bottom: 1px solid #888 }}
+tbody tr:nth-child(even) {{ background: #f4f5f7 }}
+img {{ width: 100% }}
+.svmlab {{ overflow-x: auto }}
+</style>
+</head>
+<body>
+<h1>{title}</h1>
+{body}
+</body>
+</html>
+"""
+
+
+def require_targets(
+    plot: Path | None, report: Path | None, inputs: list[Path | None], force: bool
+) -> None:
+    """Refuse, before any solving, a file that should not or could not be written."""
+    for option, path in [("--plot", plot), ("--report", report)]:
+        if path is None:
+            continue
+        if path.exists() and any(p and p.exists() and path.samefile(p) for p in inputs):
+            raise InvalidInputError(say("check.is_input", option=option, path=path))
+        suffix = say("check.suffix", option=option)
+        require_choice(suffix, path.suffix.lower(), SUFFIXES[option])
+        if path.exists() and not force:
+            raise InvalidInputError(say("check.exists", option=option, path=path))
+
+
+def write(
+    result: CheckResult, plot: Path | None, report: Path | None, force: bool
+) -> Iterator[Path]:
+    """Write each file that was asked for, and yield its path."""
+    if not (plot or report):
+        return
+    from svmlab.plot import Slide, boundary, save
+
+    figure = Slide()
+    boundary(result.kkt.solution, figure.panel(), lang=result.lang)
+
+    def picture(format: str) -> bytes:
+        buffer = io.BytesIO()
+        save(figure, buffer, format)
+        return buffer.getvalue()
+
+    contents = {plot: picture(plot.suffix[1:].lower())} if plot else {}
+    if report:
+        contents[report] = page(result, picture("svg")).encode()
+    for path, content in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb" if force else "xb") as file:
+            file.write(content)
+        yield path
+
+
+def page(result: CheckResult, svg: bytes) -> str:
+    """The whole check as HTML that loads nothing and runs nothing."""
+    lang = result.lang
+
+    def html(blocks: Any) -> str:
+        return render.html(render.in_language(blocks, lang))
+
+    def section(blocks: list[Block]) -> str:
+        heading, *rest = render.in_language(blocks, lang)
+        return f"<h2>{escape(heading.text)}</h2>\n{html(rest)}"
+
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+    solution, *checks = result.sections()
+    parts = [
+        html([result.verdict]),
+        section(result.data.blocks()),
+        section(_formulation(result.kkt.solution.problem)),
+        section(solution),
+        f'<img alt="{say("check.figure", lang)}" src="{source}">',
+        *map(section, checks),
+        section(_points(result)),
+    ]
+    title = escape(say("check.title", lang, file=result.data.source))
+    return PAGE.format(lang=lang, title=title, body="\n".join(parts))
+
+
+def _formulation(problem: Problem) -> list[Block]:
+    x, product = ("xᵢ", "xᵢ·xⱼ") if problem.linear else ("Φ(xᵢ)", "K(xᵢ, xⱼ)")
+    penalty, slack, box = (" + C Σξᵢ", " − ξᵢ,\u2003ξᵢ ≥ 0", "0 ≤ αᵢ ≤ C")
+    if problem.hard:
+        penalty, slack, box = "", "", "αᵢ ≥ 0"
+    rows = [
+        (say("check.primal"), f"min ½‖w‖²{penalty}", f"yᵢ(w·{x} + b) ≥ 1{slack}"),
+        (say("check.dual"), f"max Σαᵢ − ½ΣΣαᵢαⱼyᵢyⱼ {product}", f"Σαᵢyᵢ = 0,\u2003{box}"),
+    ]
+    kernels = {
+        "Polynomial": "K(x, z) = (gamma x·z + coef0)^degree",
+        "RBF": "K(x, z) = exp(−gamma ‖x − z‖²)",
+        "Sigmoid": "K(x, z) = tanh(gamma x·z + coef0)",
+    }
+    columns = ["", say("check.objective"), say("check.constraints")]
+    blocks: list[Block] = [Heading(say("check.formulation")), Table(columns, rows, text_columns=3)]
+    return blocks if problem.linear else [*blocks, kernels[type(problem.kernel).__name__]]
+
+
+def _points(result: CheckResult) -> list[Block]:
+    """A row per point; of a large set, those that break a condition and then support vectors."""
+    kkt, total = result.kkt, len(result.data.y)
+    shown = list(range(total))
+    if total > MOST_POINTS:
+        worst = [row.worst for row in kkt.failures if row.worst is not None]
+        shown = list(dict.fromkeys(worst + kkt.solution.support.tolist()))[:MOST_POINTS]
+    table = kkt.points_table(shown)
+    rows = [[*cells, str(row)] for cells, row in zip(table.rows, result.data.rows[shown])]
+    return [
+        Heading(say("check.points")),
+        *[say("check.some_points", count=len(shown), total=total)] * (len(shown) < total),
+        Table([*table.columns, say("check.row")], rows, table.text_columns),
+    ]

@@ -1,0 +1,134 @@
+"""What `svmlab check` found, as tables and as JSON."""
+
+import json
+import math
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from svmlab.comparison import Comparison, cross_check
+from svmlab.files import DataSet
+from svmlab.kkt import KKTReport, check_kkt
+from svmlab.model.arrays import Vector
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.words.numbers import show
+from svmlab.words.phrases import say, translate
+from svmlab.words.report import Block, Heading, Report, Verdict
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CheckResult(Report):
+    """The data, the KKT report and, unless the multipliers were given, the routes compared."""
+
+    data: DataSet
+    kkt: KKTReport
+    routes: Comparison | None
+    lang: str = "en"
+
+    @classmethod
+    def of(cls, data: DataSet, problem: Problem, alpha: Vector | None, tol: float) -> Self:
+        """Judge these multipliers, or without any, our own."""
+        if alpha is None:
+            routes = cross_check(problem, tol, lang=data.lang)
+            solution = next(iter(routes.solutions.values()))
+        else:
+            routes, solution = None, Solution(problem, alpha, tol=tol)
+        return cls(data, check_kkt(solution, lang=data.lang), routes, data.lang)
+
+    @property
+    def ok(self) -> bool:
+        """Whether the conditions hold and the routes agree."""
+        return self.kkt.ok and (self.routes is None or self.routes.ok)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The outcome, in a word."""
+        return Verdict(self.ok, say("check.passed" if self.ok else "check.failed"))
+
+    @property
+    def misclassified(self) -> int:
+        """How many of the points the solution puts in the wrong class."""
+        solution = self.kkt.solution
+        y = solution.problem.y
+        return int(((solution.margins * y >= 0) != (y > 0)).sum())
+
+    def setting(self) -> str:
+        """The margin and the kernel, in a sentence."""
+        problem = self.kkt.solution.problem
+        kernel: Any = problem.kernel
+        values = ", ".join(f"{name}={show(value)}" for name, value in asdict(kernel).items())
+        named = f"{type(kernel).__name__}({values})" if values else say("check.linear")
+        return say("check.hard" if problem.hard else "check.soft", C=show(problem.C), kernel=named)
+
+    def sections(self) -> list[list[Block]]:
+        """The solution, the routes side by side, and the KKT conditions."""
+        given = self.routes is None
+        solution = [
+            Heading(say("check.given" if given else "check.solution")),
+            self.setting(),
+            *self.kkt.solution.blocks(),
+            say("check.misclassified", count=self.misclassified, total=len(self.data.y)),
+        ]
+        nearly = given and not self.ok and max(c.residual for c in self.kkt.failures) < 0.02
+        kkt = self.kkt.blocks() + [say("check.rounded")] * nearly
+        return [solution, kkt] if self.routes is None else [solution, self.routes.blocks(), kkt]
+
+    def blocks(self) -> list[Block]:
+        """The sections with a blank line after each, and the verdict."""
+        return [block for section in self.sections() for block in [*section, ""]] + [self.verdict]
+
+    def to_json(self) -> str:
+        """Everything, in strict JSON: ∞ is null, and indices count from 0."""
+        data, solution, routes = self.data, self.kkt.solution, self.routes
+        problem = solution.problem
+        kernel: Any = problem.kernel
+        quantities = ["alpha", "b", "support", "width", "primal_objective", "dual_objective"]
+        content = {
+            "ok": self.ok,
+            "data": {
+                "file": data.source,
+                "rows": len(data.y),
+                "features": data.feature_names,
+                "label": data.label,
+                "positive": data.classes[1],
+                "negative": data.classes[0],
+                "notes": [translate(note, self.lang) for note in data.notes],
+            },
+            "problem": {"C": problem.C, "kernel": type(kernel).__name__, **asdict(kernel)},
+            "solution": {
+                "w": solution.w if problem.linear else None,
+                **{name: getattr(solution, name) for name in quantities},
+                "misclassified": self.misclassified,
+            },
+            "kkt": {
+                "ok": self.kkt.ok,
+                "tol": self.kkt.tol,
+                "conditions": list(map(asdict, self.kkt.conditions)),
+                "failures": list(map(self.kkt.explain, self.kkt.failures)),
+            },
+            "cross_check": None
+            if routes is None
+            else {
+                "ok": routes.ok,
+                "routes": list(routes.solutions),
+                "differences": routes.differences,
+                "skipped": {k: translate(why, self.lang) for k, why in routes.skipped.items()},
+                "failed": {k: translate(why, self.lang) for k, why in routes.failed.items()},
+            },
+        }
+        return json.dumps(_strict(content), indent=2, ensure_ascii=False, allow_nan=False)
+
+
+def _strict(value: Any) -> Any:
+    match value:
+        case np.ndarray() | np.generic():
+            return _strict(value.tolist())
+        case dict():
+            return {key: _strict(item) for key, item in value.items()}
+        case list():
+            return list(map(_strict, value))
+        case float() if not math.isfinite(value):
+            return None
+    return value
