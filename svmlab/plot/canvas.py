@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgb
@@ -105,13 +106,13 @@ def legend(where: Any, columns: int = 4) -> Legend | None:
         *(list(entries.values()), list(entries)),
         **place,
         **{"fontsize": 0.88 * size, "labelcolor": theme.ink, "frameon": False},
-        **{"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1.4, "borderpad": 0.1},
+        **{"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1.4, "borderpad": 0.25},
         labelspacing=0.75 if beside else 0.4,
         scatteryoffsets=[0.5],
     )
     for text, handle in zip(key.get_texts(), key.legend_handles):
         text.set(**plain(text.get_text()))
         if isinstance(handle, PathCollection):  # Full size, however small they are in a crowd.
-            ring = not len(handle.get_facecolor())
-            handle.set(sizes=[(size * (0.95 if ring else 0.6)) ** 2], alpha=1)
+            least = size * (0.6 if len(handle.get_facecolor()) else 0.9)
+            handle.set_sizes(np.clip(handle.get_sizes(), least**2, (1.05 * size) ** 2))
     return key

@@ -59,7 +59,7 @@ def slack(
         if pen.ax.has_data():
             raise InvalidInputError(say("plot.own_axes", problem=problem))
         at, _ = scene(pen, solution, along=True)
-    short = np.flatnonzero(xi > 0)
+    short = np.argsort(-xi, kind="stable")[: np.count_nonzero(xi > 0)]
     ends = at[short] + np.outer((problem.y * xi)[short], uphill)
     segments = pen.segments(
         at[short], ends, pen.theme.accent, scatter.marker_size(pen, len(at)) / 4
@@ -67,8 +67,8 @@ def slack(
     segments.set(label=pen.say(name) if len(short) else None, zorder=3.5)
     segments.set_rasterized(len(short) > scatter.CROWD)
     labels = [
-        pen.label(f"{symbol('ξ', i)} = {show(xi[i], digits=3)}", at[i], pen.theme.accent)
-        for i in short[np.argsort(-xi[short], kind="stable")][:MOST_SLACKS_NAMED]
+        pen.label(f"{symbol('ξ', i)} = {show(xi[i], digits=3)}", end, pen.theme.accent)
+        for i, end in zip(short[:MOST_SLACKS_NAMED], ends)
     ]
     return pen.finish(legend, segments=segments, labels=labels)
 
@@ -86,7 +86,7 @@ def forces(
     X, y, alpha = solution.problem.X, solution.problem.y, solution.alpha
     support = solution.support[np.argsort(-alpha[solution.support], kind="stable")]
     side = _side(pen)
-    longest = np.clip(0.8 * solution.width, 0.12 * side, 0.3 * side)
+    longest = np.clip(0.9 * solution.width, 0.12 * side, 0.33 * side)
     shown = support[:MOST_POINTS_NAMED]
     pushes = np.outer(-y * alpha, unit_normal(solution))[shown] * longest / (alpha.max() or 1)
     arrows = [pen.arrow(X[i], X[i] + push, lw=3.5 * pen.weight) for i, push in zip(shown, pushes)]
@@ -177,4 +177,6 @@ def mark_normal(pen: Pen, solution: Solution) -> tuple[Any, Any]:
 def name_line(pen: Pen, solution: Solution, level: int) -> Any:
     """Write a line's equation along it."""
     colour = pen.theme.of(level) if level else None
-    return pen.line_label(EQUATIONS[level], chord(pen, solution, level), colour)
+    return pen.line_label(
+        EQUATIONS[level], chord(pen, solution, level), colour, level * solution.w[1] < 0
+    )

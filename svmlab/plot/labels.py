@@ -4,14 +4,14 @@ Only then are the layout and all the other artists known. The search itself is t
 module tells it what is in the way. All lengths are in points, so the resolution does not matter.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.transforms import Affine2D
-from textalloc.non_overlapping_boxes import find_nearest_point_on_box, get_non_overlapping_boxes
+from textalloc.non_overlapping_boxes import get_non_overlapping_boxes
 from textalloc.overlap_functions import (
     non_overlapping_with_boxes,
     non_overlapping_with_lines,
@@ -19,11 +19,12 @@ from textalloc.overlap_functions import (
 
 from svmlab.model.arrays import Matrix
 
-CLEARANCE = 2.0  # Around a label.
+CLEARANCE = 2.5  # Around a label.
+GAPS = (0, 0.2, 0.4, 0.7, 1, 1.4, 1.9, 2.5, 3.2)  # Tried in turn, in heights of the text.
 INSET = 4.0  # From the frame.
 # textalloc's search has no defaults. Its wrapper `allocate` has, but redraws the figure and prints.
 SEARCH: dict[str, Any] = {
-    "nbr_candidates": 400,
+    "nbr_candidates": 12,  # Those that ring the point.
     **dict.fromkeys(["scatter_xy", "scatter_sizes", "text_scatter_sizes"]),
     **dict.fromkeys(["direction", "priority_strategy"]),
     **dict.fromkeys(["avoid_label_lines_overlap", "avoid_crossing_label_lines"], False),
@@ -32,7 +33,7 @@ SEARCH: dict[str, Any] = {
 
 
 class Label(Annotation):
-    """Text beside a point. If it has to stand further off, a thin line leads back."""
+    """Text beside a point. If it stands far off, or nearer to another, a thin line leads back."""
 
     leader: Matrix | None = None
 
@@ -51,7 +52,7 @@ class Label(Annotation):
         self.xyann, self.leader = (0, 0), None
         anchor = (ax.transData + to_points).transform(self.xy)
         frame = ax.bbox.transformed(to_points).padded(-INSET).extents
-        centre = self.place(anchor, frame, *_obstacles(self, renderer), renderer)
+        centre = self.place(anchor, frame, _obstacles(self, renderer), renderer)
         self.dropped = centre is None
         self.set_visible(not self.dropped)
         if centre is not None:
@@ -68,65 +69,91 @@ class Label(Annotation):
         """The width and the height."""
         return self.get_window_extent(renderer).size / renderer.points_to_pixels(1)
 
-    def place(self, anchor: Any, frame: Any, boxes: Matrix, lines: Matrix, renderer: Any) -> Any:
+    def place(self, anchor: Any, frame: Any, around: "Obstacles", renderer: Any) -> Any:
         """The centre of the nearest free place, or None."""
-        size, width, em = self.extent(renderer), frame[2] - frame[0], float(self.get_fontsize())
         if (frame[:2] - INSET > anchor).any() or (frame[2:] + INSET < anchor).any():
             return None
-        under = ((boxes[:, :2] <= anchor) & (anchor <= boxes[:, 2:])).all(axis=1)
-        radius = min(em, (boxes[under, 2] - boxes[under, 0]).max(initial=0) / 2)
-        near, far = radius + CLEARANCE + 1, 3 * em + size[0] / 2
-        close = (boxes[:, :2] < anchor + far + size) & (boxes[:, 2:] > anchor - far - size)
-        found, _ = get_non_overlapping_boxes(
-            original_boxes=[(*anchor, *size, em)],
-            xlims=frame[::2],
-            ylims=frame[1::2],
-            aspect_ratio=width / (frame[3] - frame[1]),
-            margin=CLEARANCE / width,
-            min_distance=near / width,
-            max_distance=far / width,
-            lines_xyxy=lines,
-            scatter_plot_bbs=boxes[close.all(axis=1)],
-            **SEARCH,
-        )
-        if not found:
-            return None
-        corner = np.array(found[0][:2])
-        edge = find_nearest_point_on_box(*corner, *size, *anchor)
-        if edge[0] is not None and (distance := np.hypot(*(edge - anchor))) > 1.5 * near + 2:
-            self.leader = anchor + np.outer([radius / distance, 1], edge - anchor)
-        return corner + size / 2
+        size, width, em = self.extent(renderer), frame[2] - frame[0], float(self.get_fontsize())
+        markers, texts, lines = (_within(GAPS[-1] * em + 2 * em + size, anchor, a) for a in around)
+        under = ((markers[:, :2] <= anchor) & (anchor <= markers[:, 2:])).all(axis=1)
+        radius = min(1.3 * em, (markers[under, 2] - markers[under, 0]).max(initial=0) / 2)
+        for gap in GAPS:
+            distance = (radius + CLEARANCE + 0.5 + gap * em) / width
+            found, _ = get_non_overlapping_boxes(
+                original_boxes=[(*anchor, *size, em)],
+                xlims=frame[::2],
+                ylims=frame[1::2],
+                aspect_ratio=width / (frame[3] - frame[1]),
+                margin=CLEARANCE / width,
+                min_distance=distance,
+                max_distance=distance,
+                lines_xyxy=lines,
+                scatter_plot_bbs=np.vstack([markers, texts]),
+                **SEARCH,
+            )
+            if not found:
+                continue
+            corner = np.array(found[0][:2])
+            reach = np.clip(anchor, corner, corner + size) - anchor
+            others = (markers[~under, :2] + markers[~under, 2:]) / 2
+            rival = np.hypot(*(np.clip(others, corner, corner + size) - others).T).min(
+                initial=np.inf
+            )
+            length = np.hypot(*reach)
+            if length > min(rival, radius + 1.2 * em):
+                leader = anchor + np.outer([radius / length, 1], reach)
+                crossed = np.vstack([texts, np.hstack([others - 3, others + 3])])
+                if not non_overlapping_with_lines(leader.reshape(1, 4), crossed, 0, 0).all():
+                    continue
+                self.leader = leader
+            return corner + size / 2
+        return None
 
 
 class LineLabel(Label):
     """Text written along a straight line, as near to the line's first end as there is room."""
 
-    def __init__(self, text: str, ends: Matrix, **style: Any) -> None:
+    def __init__(self, text: str, ends: Matrix, below: bool = False, **style: Any) -> None:
         super().__init__(text, ends[0], annotation_clip=False, **style)
-        self.ends = ends
+        self.ends, self.below = ends, below
 
-    def place(self, anchor: Any, frame: Any, boxes: Matrix, lines: Matrix, renderer: Any) -> Any:
-        """The centre of the first free place on the line, or None."""
+    def place(self, anchor: Any, frame: Any, around: "Obstacles", renderer: Any) -> Any:
+        """The centre of the first free place beside the line, or None."""
         ax: Any = self.axes
         along = ax.transData.transform(self.ends[1]) * 72 / ax.figure.dpi - anchor
-        angle = np.arctan2(along[1], along[0])
-        self.set_rotation((np.degrees(angle) + 90) % 180 - 90)
-        centres = anchor + np.outer(np.linspace(0, 1, 200), along)
-        half = self.extent(renderer) / 2
-        places = np.hstack([centres - half, centres + half])
+        angle = (np.arctan2(along[1], along[0]) + np.pi / 2) % np.pi - np.pi / 2
+        self.set_rotation(np.degrees(angle))
+        half, em = self.extent(renderer) / 2, float(self.get_fontsize())
+        away = np.array([-np.sin(angle), np.cos(angle)]) * (-1 if self.below else 1)
         # The upright box of slanted text reaches over parallel lines that the text stays clear of.
-        aside = (lines.reshape(-1, 2, 2) - anchor) @ [-np.sin(angle), np.cos(angle)]
-        parallel = np.ptp(aside, axis=1) < 0.01
-        distance = abs(aside[parallel, 0])
-        if ((distance > 0.01) & (distance < 0.7 * float(self.get_fontsize()))).any():
+        aside = (around.lines.reshape(-1, 2, 2) - anchor) @ away
+        long = np.hypot(*(around.lines[:, 2:] - around.lines[:, :2]).T) > 5 * em
+        parallel = long & (np.ptp(aside, axis=1) < 0.01)
+        if ((aside[parallel] > 0.1) & (aside[parallel] < 1.5 * em)).any():
             return None
+        centres = anchor + 0.8 * em * away + np.outer(np.linspace(0, 1, 150), along)
+        places = np.hstack([centres - half, centres + half])
+        boxes = np.vstack([around.markers, around.texts])
         free = ((places[:, :2] >= frame[:2]) & (places[:, 2:] <= frame[2:])).all(axis=1)
         free &= non_overlapping_with_boxes(boxes, places, CLEARANCE, CLEARANCE)
-        free &= non_overlapping_with_lines(lines[~parallel], places, 0, 0)
+        free &= non_overlapping_with_lines(around.lines[~parallel], places, 0, 0)
         return centres[free.argmax()] if free.any() else None
 
 
-def _obstacles(label: Label, renderer: Any) -> tuple[Matrix, Matrix]:
+class Obstacles(NamedTuple):
+    """What is in a label's way, each as rows (x, y, x, y): two kinds of box, and segments."""
+
+    markers: Matrix
+    texts: Matrix
+    lines: Matrix
+
+
+def _within(reach: Any, anchor: Any, rows: Matrix) -> Matrix:
+    low, high = np.minimum(rows[:, :2], rows[:, 2:]), np.maximum(rows[:, :2], rows[:, 2:])
+    return rows[((low < anchor + reach) & (high > anchor - reach)).all(axis=1)]
+
+
+def _obstacles(label: Label, renderer: Any) -> Obstacles:
     """The boxes of markers and of text already placed, and the segments of lines."""
     ax: Any = label.axes
     scale = 72 / ax.figure.dpi
@@ -146,12 +173,12 @@ def _obstacles(label: Label, renderer: Any) -> tuple[Matrix, Matrix]:
     for arrow in ax.patches:
         if hasattr(arrow, "ends") and arrow.get_visible():
             paths.append(ax.transData.transform(arrow.ends) * scale)
-            boxes.append(np.hstack([paths[-1] - 4, paths[-1] + 4]))
-    texts = list(ax.texts)
-    for text in texts:
-        waiting = isinstance(text, Label) and texts.index(text) >= texts.index(label)
+            boxes.append(np.hstack([paths[-1] - 5, paths[-1] + 5]))  # The heads.
+    texts, order = [np.empty((0, 4))], list(ax.texts)
+    for text in order:
+        waiting = isinstance(text, Label) and order.index(text) >= order.index(label)
         if text.get_visible() and text.get_text() and not waiting:
-            boxes.append(text.get_window_extent(renderer).extents[None] * scale)
+            texts.append(text.get_window_extent(renderer).padded(2 / scale).extents * scale)
             paths += [text.leader] if getattr(text, "leader", None) is not None else []
     lines = np.vstack([np.empty((0, 4)), *(np.hstack([path[:-1], path[1:]]) for path in paths)])
-    return np.vstack(boxes), lines[np.isfinite(lines).all(axis=1)]
+    return Obstacles(np.vstack(boxes), np.vstack(texts), lines[np.isfinite(lines).all(axis=1)])

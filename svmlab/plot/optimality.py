@@ -33,11 +33,11 @@ def staircase(
     left, right, bottom, top = left - wider, right + wider, bottom - higher, top + higher
     pen.ax.set(xlim=(left, right), ylim=(bottom, top))
     pen.name_axes("y·f(x)", "α")
-    corners = [(left, problem.C), (1, problem.C)] if reached else [(1, top)]
+    corners = [(2 * left - right, problem.C), (1, problem.C)] if reached else [(1, top)]
     if reached:
         pen.ticks(pen.ax.yaxis, {0: "0", problem.C: f"C = {show(problem.C, digits=3)}"})
     pen.ax.locator_params(axis="x", nbins=8, integer=True)
-    stair = pen.line([*corners, (1, 0), (right, 0)], pen.theme.muted, 5, alpha=0.45)
+    stair = pen.line([*corners, (1, 0), (2 * right - left, 0)], pen.theme.muted, 5, alpha=0.45)
     stair.set_label(pen.say("plot.stair"))
     artists = scatter.classes(pen, problem, at)
     off = _off_the_stair(solution)

@@ -121,11 +121,12 @@ class Pen:
         """Text near a point, wherever there is room. Earlier labels choose first."""
         return self.ax.add_artist(Label(text, at, **self.font(text, colour, scale)))
 
-    def line_label(self, text: str, ends: Any, colour: str | None = None) -> Label:
-        """Text along a straight line."""
-        plate = {"boxstyle": "round,pad=0.12", "fc": self.theme.paper, "lw": 0}
+    def line_label(
+        self, text: str, ends: Any, colour: str | None = None, below: bool = False
+    ) -> Label:
+        """Text along a straight line, above it or below."""
         font = self.font(text, colour, 0.94)
-        return self.ax.add_artist(LineLabel(text, np.asarray(ends), bbox=plate, **font))
+        return self.ax.add_artist(LineLabel(text, np.asarray(ends), below, **font))
 
     def finish(self, legend: bool = True, **artists: Any) -> canvas.Drawing:
         """The result of a piece. A panel that has the figure to itself gets a legend beside it."""

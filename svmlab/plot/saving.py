@@ -1,16 +1,21 @@
 """Figures as files that are the same, byte for byte, every time."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from svmlab.plot.fonts import IDEOGRAPHS
 from svmlab.words.phrases import require_choice
 
 DPI = 160  # A slide of 10 × 5.625 inches becomes 1600 × 900 pixels.
+GRID = 30_000  # Panels are placed to this fraction of the page.
 # Per format, the metadata that would otherwise hold a date or a version.
 FORMATS: dict[str, dict[str, None]] = {
     "png": {"Software": None},
@@ -42,6 +47,8 @@ def save(
     # Chinese fonts often have PostScript outlines, which a Type 42 (TrueType) font cannot hold.
     chinese = format == "pdf" and any(IDEOGRAPHS.search(t.get_text()) for t in figure.findobj(Text))
     settings: Any = {
+        "figure.autolayout": False,
+        "figure.constrained_layout.use": False,
         "pdf.fonttype": 3 if chinese else 42,
         "pdf.use14corefonts": False,
         "svg.fonttype": "path",
@@ -50,5 +57,29 @@ def save(
         "savefig.bbox": "standard",
         "savefig.transparent": False,
     }
-    with mpl.rc_context(settings):
+    with mpl.rc_context(settings), _laid_out(figure):
         figure.savefig(target, format=format, dpi=dpi, facecolor="auto", metadata=FORMATS[format])
+
+
+@contextmanager
+def _laid_out(figure: Any) -> Iterator[None]:
+    """Hold the panels in places that are the same every time, and then put them back.
+
+    Matplotlib's automatic layout starts from where it last ended, and its last digit varies from
+    one process to the next. Either would change the file.
+    """
+    engine = figure.get_layout_engine()
+    before = [(ax, ax.get_position(original=True), ax.get_in_layout()) for ax in figure.axes]
+    try:
+        if engine is not None:
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+            for ax in figure.axes:
+                corners = ax.get_position(original=True).get_points()
+                ax.set_position(Bbox(np.round(corners * GRID) / GRID))
+        yield
+    finally:
+        figure.set_layout_engine(engine)
+        for ax, position, in_layout in before:
+            ax.set_position(position)
+            ax.set_in_layout(in_layout)

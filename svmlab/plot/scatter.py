@@ -64,7 +64,7 @@ def feature_names(problem: Problem) -> list[str]:
 
 def class_name(problem: Problem, sign: int) -> str:
     """A class as the legend calls it."""
-    label, formula = problem.classes[sign > 0], "y = +1" if sign > 0 else "y = −1"
+    label, formula = problem.classes[int(sign > 0)], "y = +1" if sign > 0 else "y = −1"
     return (
         formula
         if str(label).lstrip("+") in (f"{sign}", f"{sign}.0")

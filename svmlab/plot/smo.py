@@ -149,17 +149,19 @@ def convergence(
     count, primal, dual, violation = _history(steps).T
     pen = Pen(ax, lang)
     theme, marker = pen.theme, "o" if len(count) <= 20 else None
-    series = (
-        {"gap": primal - dual, "violation": violation} if log else {"primal": primal, "dual": dual}
-    )
-    artists = {
-        name: pen.line(np.column_stack([count, values]), colour, ls=style, marker=marker)
-        for (name, values), colour, style in zip(
-            series.items(), [theme.alarm, theme.accent], [DASHED, "-"]
-        )
+    series: dict[str, Any] = {
+        "primal": (primal, theme.alarm, DASHED),
+        "dual": (dual, theme.accent, "-"),
     }
-    for name, line in artists.items():
-        line.set_label(pen.say(f"plot.{name}"))
+    if log:
+        series = {
+            "gap": (primal - dual, theme.muted, "-"),
+            "violation": (violation, theme.ink, DOTTED),
+        }
+    artists = {}
+    for name, (values, colour, style) in series.items():
+        artists[name] = pen.line(np.column_stack([count, values]), colour, ls=style, marker=marker)
+        artists[name].set_label(pen.say(f"plot.{name}"))
     pen.name_axes(pen.say("plot.step"), "" if log else pen.say("plot.objective"))
     pen.ax.locator_params(axis="x", integer=True, min_n_ticks=1)
     if log:

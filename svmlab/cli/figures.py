@@ -1,0 +1,62 @@
+"""`svmlab figures`: the figures of the course, as files."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from svmlab.cli.common import LangOption, Language, running, show
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.phrases import say
+
+
+class Format(StrEnum):
+    """The kinds of file."""
+
+    png = "png"
+    pdf = "pdf"
+    svg = "svg"
+
+
+class Theme(StrEnum):
+    """Light slides, dark slides, or grey for paper."""
+
+    slides = "slides"
+    dark = "dark"
+    print = "print"
+
+
+def figures(
+    directory: Annotated[Path | None, typer.Argument(metavar="DIR", help="Where to write.")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Figures by name or number; by default all.")
+    ] = None,
+    list_only: Annotated[bool, typer.Option("--list", help="Name the figures, and stop.")] = False,
+    format: Annotated[Format, typer.Option(help="Kind of file.")] = Format.png,
+    theme: Annotated[Theme, typer.Option(help="Colours; print is in grey.")] = Theme.slides,
+    lang: LangOption = Language.en,
+) -> None:
+    """Write the lecture figures, with frames for overlays, a GIF of SMO and an index page."""
+    with running(lang):
+        from rich.console import Console
+        from rich.progress import track
+
+        from svmlab import gallery
+
+        if list_only:
+            width = max(map(len, gallery.NAMES))
+            for k, name in enumerate(gallery.NAMES, 1):
+                show(f"{k:2}  {name:{width}}  {gallery.title(name, lang=lang)}")
+            return
+        if directory is None:
+            raise InvalidInputError(say("gallery.no_folder"))
+
+        def progress(wanted: list[str]) -> Iterable[str]:
+            return track(wanted, say("gallery.drawing", lang), console=Console(stderr=True))
+
+        options = {"format": format.value, "lang": lang.value, "theme": theme.value}
+        written = gallery.write(directory, names, **options, progress=progress)
+        show(*(say("gallery.kept", lang, path=path) for path in written.kept))
+        show(say("gallery.done", lang, count=len(written.files), folder=directory))

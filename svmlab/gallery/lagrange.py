@@ -1,0 +1,133 @@
+"""Duality: the primal's region, the Lagrangian's bounds, the dual's hill, and α as forces."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from svmlab import datasets, plot
+from svmlab.gallery import data
+from svmlab.gallery.page import Page, bare, draw, notes, sketch, write
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.plot.decision import level_curve
+from svmlab.plot.pen import DASHED, DOTTED
+from svmlab.solving import solve
+from svmlab.words.numbers import show, show_vector, symbol
+
+
+def feasible_region(page: Page) -> None:
+    """Four points on a line, and their four constraints on (w, b)."""
+    grid = page.figure.add_gridspec(1, 2, width_ratios=[2, 3])
+    line, pen, theme = page.pen(grid[0]), page.pen(grid[1]), page.theme
+    solution = solve(Problem([0, 1, 3, 5], [-1, -1, 1, 1]))
+    x, y = solution.problem.X[:, 0], solution.problem.y
+    draw(plot.boundary, solution, line)
+    line.title(page.say("data"))
+
+    w = np.linspace(0, 2.4, 241)
+    edges = y[:, None] - np.outer(x, w)  # The b at which y(wx + b) = 1.
+    floor, ceiling = edges[y > 0].max(axis=0), edges[y < 0].min(axis=0)
+    pen.ax.set(xlim=(0, 2.4), ylim=(-5.6, 0.6))
+    pen.ax.fill_between(w, floor, ceiling, ceiling >= floor - 1e-9, fc=theme.accent, alpha=0.22)
+    optimum = [*solution.w, solution.b]
+    pen.dots(optimum, size=24, marker="*")
+    write(pen, page.say("feasible"), (2, -3.9), theme.accent)
+    pen.arrow((0.85, -5.2), (0.1, -5.2), theme.ink)
+    write(pen, page.say("falls"), (0.5, -4.75))
+    pen.label(page.say("optimum"), optimum, theme.accent)
+    for i, edge in enumerate(edges):
+        active = i in solution.support
+        ends = [(w[-1], edge[-1]), (w[0], edge[0])]
+        pen.line(ends, theme.of(y[i]), 3.5 if active else 1.2)
+        name = page.say("active", x=symbol("x", i)) if active else symbol("x", i)
+        pen.line_label(name, ends, theme.of(y[i]), y[i] > 0)
+    pen.name_axes("w", "b")
+    pen.title(page.say("constraints"))
+
+
+def duality(page: Page) -> None:
+    """Two points, x = ±1. By symmetry b = 0 and α₁ = α₂ = α, so both problems have one unknown."""
+    problem, theme = Problem([1, -1], [1, -1]), page.theme
+    best = solve(problem)
+    [w_best], height = best.w, best.primal_objective
+    primal, dual = page.row(2)
+    w, alphas = np.linspace(-0.4, 2.3, 200), np.linspace(0, 1, 101)
+    primal.ax.set(xlim=w[[0, -1]], ylim=(-0.1, 1.25))
+    dual.ax.set(xlim=(-0.04, 1.04), ylim=(-0.1, 1.25))
+    primal.ax.axvspan(w_best, w[-1], fc=theme.accent, alpha=0.12, label=page.say("feasible"))
+    objective = np.column_stack([w, w**2 / 2])
+    primal.line(objective, width=1.2)
+    primal.line(objective[w >= w_best], width=4, label="½w²")
+    values = [Solution(problem, [alpha, alpha]).dual_objective for alpha in alphas]
+    dual.line(np.column_stack([alphas, values]), theme.accent, 3.5, label="g(α) = min L(w, α)")
+    for alpha, marker in [(0.15, "v"), (best.alpha[0], "*"), (0.9, "D")]:
+        lowest = Solution(problem, [alpha, alpha])
+        lagrangian = w**2 / 2 - 2 * alpha * (w - 1)
+        primal.line(np.column_stack([w, lagrangian]), theme.accent, 1.6, ls=DASHED, label="L(w, α)")
+        for pen, at in [(primal, lowest.w[0]), (dual, alpha)]:
+            pen.dots([at, lowest.dual_objective], size=24 if marker == "*" else 12, marker=marker)
+        primal.label(f"α = {show(alpha)}", [lowest.w[0], lowest.dual_objective], theme.accent)
+    for pen in (primal, dual):
+        pen.ax.axhline(height, color=theme.ink, lw=1.3, ls=DOTTED, label=page.say("optimum"))
+    dual.label(page.say("touch", value=show(height)), [best.alpha[0], height])
+    primal.title(page.say("bounds"))
+    dual.title(page.say("best"))
+    primal.name_axes("w", "")
+    dual.name_axes("α", "")
+    page.legend(5)
+
+
+def _fractions(values: Any) -> str:
+    return show_vector(Fraction(value).limit_denominator(1000) for value in values)
+
+
+def dual_by_hand(page: Page) -> None:
+    """The dual of Example 7.1 over (α₁, α₂), with α₃ = α₁ + α₂ put in."""
+    pen, column = page.with_notes((-0.45, 2.05, -1.4, 0.6), share=0.58)
+    problem, theme = Problem(*datasets.li_hang_example()), page.theme
+    differences = problem.X[:2] - problem.X[2]  # w = α₁(x₁ − x₃) + α₂(x₂ − x₃).
+    Q = differences @ differences.T
+    stationary, optimum = np.linalg.solve(Q, [2, 2]), solve(problem)
+    first, second = np.meshgrid(np.linspace(-0.45, 2.05, 200), np.linspace(-1.4, 0.6, 200))
+    alpha = np.stack([first, second], axis=-1)
+    D = 2 * alpha.sum(axis=-1) - np.einsum("...i,ij,...j", alpha, Q, alpha) / 2
+    for level in (-3, -1.2, -0.25, 0.44):
+        curve = level_curve((first, second, D), level)
+        pen.line(curve, theme.muted, 1, label=page.say("contours"))
+    touching = level_curve((first, second, D), optimum.dual_objective)
+    pen.line(touching, theme.accent, 2.2, label=f"D = {show(optimum.dual_objective)}")
+    pen.ax.fill_between([0, 2.05], 0, 0.6, fc=theme.accent, alpha=0.16, label=page.say("feasible"))
+    pen.line([(0, 0.6), (0, 0), (2.05, 0)], width=2)
+    pen.dots(stationary, theme.alarm, 15, marker="X", label=page.say("stationary"))
+    pen.dots(optimum.alpha[:2], size=19, marker="*", label=page.say("optimum"))
+    pen.name_axes("α₁", "α₂")
+    squares = f"{show(Q[0, 0] / 2)}α₁² − {show(Q[1, 1] / 2)}α₂² − {show(Q[0, 1])}α₁α₂"
+    notes(
+        column,
+        page.say("objective", squares=squares),
+        (page.say("top", at=_fractions(stationary)), theme.alarm),
+        (page.say("edge", at=_fractions(optimum.alpha[:2])), theme.accent),
+    )
+    page.legend(5)
+
+
+def forces(page: Page) -> None:
+    """Three support vectors hold the band still."""
+    pen, column = page.with_notes((-4.8, 4.4, -4.0, 4.0), share=0.58)
+    solution = solve(data.band())
+    sketch(pen, solution)
+    draw(plot.forces, solution, pen)
+    bare(pen)
+    y, support = solution.problem.y, solution.support
+    sides = [support[y[support] == sign] for sign in (1, -1)]
+    names = " = ".join(" + ".join(symbol("α", i) for i in side) for side in sides)
+    values = " = ".join(
+        " + ".join(show(solution.alpha[i], digits=3) for i in side) for side in sides
+    )
+    notes(
+        column,
+        page.say("push"),
+        (f"{page.say('cancel')}\n{names}\n{values}", page.theme.accent),
+        page.say("others"),
+    )

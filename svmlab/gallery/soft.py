@@ -1,0 +1,101 @@
+"""The soft margin: slack, the three kinds of point, the hinge, and what C does."""
+
+from itertools import islice
+
+import numpy as np
+
+from svmlab import datasets, plot
+from svmlab.gallery import data
+from svmlab.gallery.page import Page, bare, draw, notes, sketch, write
+from svmlab.model.problem import Problem
+from svmlab.path import c_path
+from svmlab.plot import scatter
+from svmlab.plot.pen import DASHED, DOTTED
+from svmlab.solving import smo_steps, solve
+from svmlab.words.numbers import show, symbol
+
+
+def slack(page: Page) -> None:
+    """Points inside the band and on its wrong side."""
+    pen, column = page.with_notes((-7.0, 6.4, -4.2, 4.2), share=0.68)
+    draw(plot.slack, solve(data.intruders()), pen)
+    bare(pen)
+    notes(column, "ξ = max(0, 1 − y·f(x))", *(page.say(key) for key in ("none", "inside", "wrong")))
+    page.legend(4)
+
+
+def kkt_staircase(page: Page) -> None:
+    """An early step of SMO, and the optimum."""
+    problem = data.intruders()
+    early, optimal = page.row(2)
+    *_, step = islice(smo_steps(problem), 5)
+    for pen, solution, key in [
+        (early, step.solution, "early"),
+        (optimal, solve(problem), "optimal"),
+    ]:
+        draw(plot.staircase, solution, pen)
+        pen.ax.set(xlim=(-2.1, 3.3), ylim=problem.C * np.array([-0.2, 1.2]))
+        pen.ticks(pen.ax.yaxis, {0: "0", problem.C: "C"})
+        pen.title(page.say(key))
+    for key, z, share in [("bound", -0.4, 1.1), ("free", 2.2, 0.5), ("idle", 2.1, -0.11)]:
+        write(optimal, page.say(key), (z, share * problem.C), scale=0.88)
+    page.legend()
+
+
+def losses(page: Page) -> None:
+    """Three losses, with the points of `slack` on the hinge."""
+    pen, theme = page.pen(), page.theme
+    solution = solve(data.intruders())
+    z = np.linspace(-1.5, 3, 451)
+    pen.ax.set(xlim=z[[0, -1]], ylim=(-0.2, 2.7))
+    pen.line([(z[0], 1), (0, 1), (0, 0), (z[-1], 0)], theme.muted, 2.5, ls=DOTTED)
+    pen.line(np.column_stack([z, np.log2(1 + np.exp(-z))]), theme.alarm, 2, ls=DASHED)
+    pen.line(np.column_stack([z, np.maximum(0, 1 - z)]), theme.accent, 4)
+    scatter.classes(pen, solution.problem, np.column_stack([solution.margins, solution.xi]))
+    pen.label(page.say("hinge"), (-1.1, 2.1), theme.accent)
+    pen.label(page.say("logistic"), (1.2, np.log2(1 + np.exp(-1.2))), theme.alarm)
+    pen.label(page.say("zero_one"), (-1.1, 1), theme.muted)
+    pen.name_axes(page.say("z"), page.say("loss"))
+    page.legend()
+
+
+def effect_of_c(page: Page) -> None:
+    """One outlier, three penalties."""
+    problem = data.band([(-2.0, -0.9)])
+    for pen, C, key in zip(page.row(3, data.NARROW), [0.03, 0.3, 30], ["small", "middle", "large"]):
+        solution = solve(problem.replace(C=C))
+        sketch(pen, solution)
+        outlier = problem.X[len(data.POSITIVE)]
+        pen.dots(outlier, page.theme.alarm, 34, alpha=0.3, zorder=2, label=page.say("outlier"))
+        pen.title(page.say("panel", C=show(C), width=show(solution.width, digits=2)))
+        bare(pen, page.say(key))
+    page.legend()
+
+
+def path_in_c(page: Page) -> None:
+    """Every multiplier of Exercise 7.2, for every C."""
+    grid = page.figure.add_gridspec(1, 2, width_ratios=[1, 2])
+    plane, pen, theme = page.pen(grid[0], view=(0.3, 3.7, 0.1, 3.9)), page.pen(grid[1]), page.theme
+    problem = Problem(*datasets.li_hang_exercise())
+    path = c_path(problem)
+    corners = np.r_[path.breakpoints, 1.45 * path.breakpoints[-1]]
+    alphas = np.array([np.zeros(len(problem.y)), *(path.at(C).alpha for C in corners)])
+    corners = np.r_[0, corners]
+    draw(plot.boundary, path.at(corners[-1]), plane)
+    for artist in [*plane.ax.lines, *plane.ax.collections]:
+        artist.set_label(None)
+    bare(plane, page.say("hard", C=show(path.breakpoints[-1])))
+    pen.ax.set(xlim=(0, corners[-1]), ylim=(-0.15, 1.2 * alphas.max()))
+    pen.line([(0, 0), (corners[-1],) * 2], theme.muted, 9, alpha=0.25, label="α = C")
+    for C in path.breakpoints:
+        pen.ax.axvline(C, color=theme.muted, lw=1.2, ls=DOTTED, label=page.say("breakpoint"))
+    for i, (alpha, y) in enumerate(zip(alphas.T, problem.y)):
+        curve = np.column_stack([corners, alpha])
+        pen.line(curve, theme.of(y), ls="-" if y > 0 else DASHED)
+        pen.samples(curve[1:-1], y, label=scatter.class_name(problem, y))
+        # A multiplier that ends at 0 is named where it is still apart from the others.
+        at = curve[-2:] if alpha[-1] else curve[1:3] if alpha.any() else curve[:2]
+        pen.label(symbol("α", i), at.mean(axis=0), theme.of(y), 1.1)
+    pen.ticks(pen.ax.xaxis, {C: show(C, digits=3) for C in corners[:-1]})
+    pen.name_axes("C", "α")
+    page.legend()

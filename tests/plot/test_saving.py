@@ -1,0 +1,45 @@
+import io
+
+import pytest
+from matplotlib import pyplot
+
+from svmlab import InvalidInputError, Problem, datasets, plot, solve
+
+
+def drawn():
+    return plot.boundary(solve(Problem(*datasets.separable())))
+
+
+def saved(drawing, format):
+    plot.save(drawing, content := io.BytesIO(), format)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("format", ["png", "pdf", "svg"])
+def test_the_same_bytes_every_time(format, tmp_path):
+    drawing = drawn()
+    plot.save(drawn().figure, tmp_path / f"a.{format.upper()}")
+    first = (tmp_path / f"a.{format.upper()}").read_bytes()
+    assert first == saved(drawing, format) == saved(drawing, format)
+
+
+def test_fonts_travel_with_the_file():
+    assert b"/FontFile2" in saved(drawn(), "pdf")
+    assert b"<text" not in saved(drawn(), "svg")
+
+
+def test_an_unknown_format_writes_nothing(tmp_path):
+    with pytest.raises(InvalidInputError, match="'docx'"):
+        plot.save(drawn(), tmp_path / "a.docx")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_notebook_is_shown_each_figure_once(monkeypatch):
+    display = pytest.importorskip("IPython.display")
+    shown, drawing = [], drawn()
+    monkeypatch.setattr(display, "display", shown.append)
+    drawing._ipython_display_()
+    assert shown == []  # It is open, so pyplot shows it.
+    pyplot.close(drawing.figure)
+    drawing._ipython_display_()
+    assert shown == [drawing.figure]
