@@ -54,7 +54,7 @@ def attempt(text: str, steps: Sequence[Step], lang: str) -> Attempt:
     if node.degree() > HIGHEST_DEGREE:
         raise refusal("too_large")
     lines = [text]
-    if node.kind != "relation":
+    if node.kind not in ("relation", "list"):
         # An expression continues one of the last two chains of equations.
         subjects = list(dict.fromkeys(step.subject for step in steps[::-1] if step.subject))
         lines = [f"{s} = {text}" for s in subjects[:2] if parse(s).vector == node.vector]
@@ -76,7 +76,7 @@ def _leftover(relation: Node, typed: Node, steps: Sequence[Step]) -> Expr:
         if _judge(Prover(facts, BUDGET), relation, steps) == 0:
             return sympy.S.Zero
     calculator = Calculator(data, facts)
-    calculator.budget = BUDGET * 4  # Every sum is written out here.
+    calculator.budget = BUDGET * 2  # Every sum is written out here.
     return _judge(calculator, relation, steps)
 
 
@@ -96,6 +96,11 @@ def _judge(prover: Prover, relation: Node, steps: Sequence[Step]) -> Expr:
 
 def _links(relation: Node) -> Iterator[Node]:
     """A chain of relations as single ones, with a ≤ b turned into b ≥ a."""
+    if relation.kind == "list" and any(part.kind != "each" for part in relation.parts):
+        yield from (link for part in relation.parts if part.kind != "each" for link in _links(part))
+        return
+    if relation.kind != "relation":
+        raise refusal("not_polynomial")
     for sign, left, right in zip(relation.text, relation.parts, relation.parts[1:]):
         if sign != "=" and (left.vector or right.vector):
             raise refusal("not_scalar")

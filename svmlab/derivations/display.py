@@ -52,7 +52,7 @@ class Mathematics(Report):
         parts = [
             aligned(part.rows(), "align*") + "\n"
             if isinstance(part, Formulas)
-            else "\\par\\noindent " + render.latex([part])
+            else "\\par\\smallskip\\noindent " + render.latex([part])
             for part in self._translated()
         ]
         return "\\begingroup\\allowdisplaybreaks\n" + "".join(parts) + "\\endgroup\n"

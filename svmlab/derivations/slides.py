@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, takewhile
 from operator import itemgetter
 
 from svmlab.derivations.display import SLIDE, Formulas, aligned
@@ -11,7 +11,7 @@ from svmlab.words import escape, render
 from svmlab.words.report import Block
 
 # Heights in lines of text, at Beamer's default of 11 pt on a 4:3 frame.
-FRAME, AROUND_DISPLAY, COLUMNS = 15.5, 1.7, 58
+FRAME, AROUND_DISPLAY, COLUMNS = 19.0, 1.7, 58
 
 
 def _text_height(text: str) -> float:
@@ -41,9 +41,11 @@ def frames(title: str, steps: Iterable[list[Block | Formulas]]) -> str:
     room = 0.0
     for items in map(_items, steps):
         for n, (is_row, latex, height) in enumerate(items):
-            # A step starts a new frame unless all of it fits; text stays with its first row.
-            needed = sum(map(itemgetter(2), items[n : n + 2 - is_row] if n else items))
-            if needed > room:
+            # Keep together as much as one frame can hold: the step, or text with its formulas.
+            block = [items[n], *takewhile(itemgetter(0), items[n + 1 :])] * (not is_row)
+            choices = [items * (n == 0), block, block[:2], items[n : n + 1]]
+            heights = (sum(map(itemgetter(2), choice)) for choice in choices)
+            if next((h for h in heights if 0 < h <= FRAME), FRAME) > room:
                 pages.append([])
                 room = FRAME - AROUND_DISPLAY * is_row
             pages[-1].append((is_row, latex))

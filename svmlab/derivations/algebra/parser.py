@@ -199,7 +199,8 @@ class Parser:
             if any((point.kind, point.text) != ("name", "x") for point in points):
                 raise refusal("not_point")
             indices = tuple(point.indices[0] for point in points)
-            return Node("name", (*points,), letter, indices, vector=letter == "Φ")
+            whole = Node("name", (*points,), letter, indices, vector=letter == "Φ")
+            return self.component(whole) if whole.vector else whole
         indices = self.subscripts(letter)
         if len(indices) != SUBSCRIPTS.get(letter, len(indices)) or letter == "Φ":
             raise refusal("subscripts", letter=letter)
@@ -221,13 +222,14 @@ class Parser:
         return ()
 
     def vector(self, letter: str, indices: tuple[str, ...]) -> Node:
-        """A vector, or one of its components: wₖ, or x^(k) as in Li Hang."""
-        if letter == "w":
-            whole, component = Node("name", text="w", vector=True), indices
-        elif letter == "z" and indices:
+        if letter == "z" and indices:
             raise refusal("subscripts", letter=letter)
-        else:
-            whole, component = Node("name", (), "x", indices or (letter,), vector=True), ()
-        if not component and (found := self.take(rf"\^(?:\(({INDEX})\)|\{{\(({INDEX})\)\}})")):
-            component = (found[1] or found[2],)
-        return Node("component", (whole,), indices=component) if component else whole
+        if letter != "w":
+            return self.component(Node("name", (), "x", indices or (letter,), vector=True))
+        w = Node("name", text="w", vector=True)
+        return Node("component", (w,), indices=indices) if indices else self.component(w)
+
+    def component(self, whole: Node) -> Node:
+        """The vector, or its component x^(k) as Li Hang writes it."""
+        found = self.take(rf"\^(?:\(({INDEX})\)|\{{\(({INDEX})\)\}})")
+        return Node("component", (whole,), indices=(found[1] or found[2],)) if found else whole

@@ -14,12 +14,12 @@ SIGNS = {
     **GREEK,
     **{"phi": "Φ", "φ": "Φ", "sum": "Σ", "∑": "Σ", "sqrt": "√", "partial": "∂"},
     **{"cdot": "·", "⋅": "·", "•": "·", "@": "·", "times": "*", "×": "*", "**": "^", "−": "-"},
-    **{"||": "‖", "|": "‖", "lVert": "‖", "rVert": "‖", "∥": "‖", "==": "="},
+    **{"||": "‖", "|": "‖", "lVert": "‖", "rVert": "‖", "∥": "‖", "==": "=", "{-}": "-"},
     **{">=": "≥", "geq": "≥", "<=": "≤", "leq": "≤", "dfrac": "frac", "tfrac": "frac"},
 }
 ANY_SIGN = re.compile(r"\\?(" + "|".join(map(re.escape, sorted(SIGNS, key=len)[::-1])) + ")")
 REWRITES = [
-    (r"\\(left|right|[bB]igg?[lr]?|q?quad|limits|displaystyle|[,;! \\])|[$&]", " "),
+    (r"\\(left|right|[bB]igg?[lr]?|q?quad|limits|displaystyle|[,;! \\])|[$&~]", " "),
     (r"\\(?:boldsymbol|mathbf|mathrm|bm|vec|text)\s*(?:\{([^{}]*)\})?", r"\1"),
     (r"\\hat\s*(?:\{\\gamma\}|\\gamma)|gamma_?hat", "γ̂"),
     (r"\\frac\s*\{\s*\\partial([^∂]*?)\}\s*\{\s*\\partial((?:[^{}]|\{[^{}]*\})*)\}", r"∂\1/∂\2"),

@@ -104,11 +104,12 @@ def _pieces(node: Node) -> list[Piece]:
         case "dot":
             return [Piece(r"\cdot", 0.75)]
         case "minus":
-            return [Piece("-", SIGN, 2), *_pieces(parts[0])]
+            return [Piece("{-}", 0.8), *_pieces(parts[0])]  # In braces it is spaced as a sign.
         case "add":
             pieces = _pieces(parts[0])
             for term in parts[1:]:
-                pieces += [Piece("+", SIGN, 2)] * (term.kind != "minus") + _pieces(term)
+                sign, size = ("-", term.parts[0]) if term.kind == "minus" else ("+", term)
+                pieces += [Piece(sign, SIGN, 2), *_pieces(size)]
             return pieces
         case "product":
             bare = [f.parts[0] if _is_bracketed_ratio(f) else f for f in parts]

@@ -107,6 +107,8 @@ def _point(index: str) -> str:
 
 def _entry(factor: Factor) -> str:
     letter, indices = factor
+    if letter == "K" and not all(map(str.isdigit, indices)):
+        return f"K({_point(indices[0])}, {_point(indices[1])})"
     if letter not in ("w", "x", "Φ"):
         base, _, mark = letter.partition("^")
         return subscripted(base, *indices) + f"^{mark} " * bool(mark)
@@ -140,7 +142,7 @@ def _total(total: Total) -> str:
     for pair in inner:
         u, v = map(lettered, pair)
         if u[0] == v[0] == "Φ":
-            words.append(f"K({_point(u[1][0])}, {_point(v[1][0])})")
+            words.append(_entry(("K", (u[1][0], v[1][0]))))
         else:
             words.append("‖w‖²" if u[0] == v[0] == "w" else f"({_entry(u)}·{_entry(v)})")
     return "".join(words)

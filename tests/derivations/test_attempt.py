@@ -1,0 +1,161 @@
+"""A student's own line: right ones in every spelling, the usual slips, and nonsense."""
+
+import random
+
+import pytest
+
+from svmlab import InvalidInputError, Polynomial, Problem, datasets, derive
+from svmlab.derivations import NAMES
+from svmlab.derivations.steps import Proof
+
+EXAMPLE = Problem(*datasets.li_hang_example())
+QUADRATIC = "Σᵢ Σⱼ αᵢαⱼyᵢyⱼ(xᵢ·xⱼ)"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sum_i alpha_i - 1/2 sum_i sum_j alpha_i alpha_j y_i y_j x_i·x_j",
+        "= sum_k alpha_k - 0.5*sum_{m,n} alpha_m*alpha_n*y_m*y_n*dot(x_n, x_m)",
+        "sum(alpha[i]) - sum(alpha[i]*alpha[j]*y[i]*y[j]*(x[i] @ x[j]))/2",
+        "sum(alpha_i) - norm(sum(alpha_i y_i x_i))**2 / 2",
+        "Σαᵢ − ½ΣΣαᵢαⱼyᵢyⱼxᵢ·xⱼ",
+        "Ｌ＝Σαᵢ－（‖w‖²）／２",
+        r"$\sum_{i=1}^m\alpha_i-\frac12\sum_{i=1}^m\sum_{j=1}^m\alpha_i\alpha_jy_iy_j"
+        r"\boldsymbol{x}_i^{\mathrm{T}}\boldsymbol x_j$",
+        r"L(w, b, \alpha) = -\frac{1}{2}\left\|w\right\|^2 + \sum_{i=1}^{N} \alpha_{i}",
+        "W = sum_i alpha_i - w^T w / 2",
+        r"\frac{\partial L}{\partial w} = 0",
+        "sum_i y_i alpha_i >= 0",
+        "2 alpha_i >= 0",
+        "w = Σαᵢyᵢxᵢ, Σαᵢyᵢ = 0",
+    ],
+)
+def test_right_lines_hold_in_any_spelling(line):
+    assert derive("hard_margin_dual").check(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "leftover"),
+    [
+        (f"Σᵢ αᵢ − {QUADRATIC}", f"−1/2 {QUADRATIC}"),
+        (
+            "L = Σᵢ αᵢ − 1/2 Σᵢ Σᵢ αᵢαᵢyᵢyᵢ(xᵢ·xᵢ)",
+            f"1/2 {QUADRATIC} − 1/2 N Σᵢ αᵢ²(xᵢ·xᵢ)",
+        ),
+        (
+            "L = Σᵢ αᵢ − 1/2 Σᵢ αᵢαᵢyᵢyᵢ(xᵢ·xᵢ)",
+            f"1/2 {QUADRATIC} − 1/2 Σᵢ αᵢ²(xᵢ·xᵢ)",
+        ),
+        ("L = Σᵢ αᵢ − 1/2 Σᵢ Σⱼ αᵢαⱼyᵢyⱼ(xᵢ·xᵢ)", f"1/2 {QUADRATIC}"),
+        ("w = Σᵢ αᵢxᵢ", "Σᵢ αᵢxᵢ − Σᵢ αᵢyᵢxᵢ"),
+    ],
+    ids=["no half", "one index twice", "one sum", "xᵢ·xᵢ", "no label"],
+)
+def test_slips_leave_a_term_that_shows_the_mistake(line, leftover):
+    verdict = derive("hard_margin_dual").check(line)
+    assert not verdict
+    assert verdict.leftover == leftover
+    assert "does not follow" in repr(verdict)
+
+
+def test_a_wrong_step_of_a_script_is_not_proved():
+    proof = Proof()
+    proof.define("lagrangian", "L = 1/2 ‖w‖² − Σᵢ αᵢ(yᵢ(w·xᵢ + b) − 1)")
+    proof.rearrange("stationarity", ("w = 2 Σᵢ αᵢyᵢxᵢ", "∂L/∂w = 0", "1"))
+    proof.algebra("combine", f"L = Σᵢ αᵢ − {QUADRATIC}")
+    assert [step.ok for step in proof.steps] == [True, False, False]
+    assert "does not hold" in proof.steps[-1].to_markdown()
+
+
+def test_b_comes_from_the_free_point_and_not_from_an_average():
+    bias = derive("bias")
+    assert bias.check("b = y_j - w·x_j")
+    assert bias.check("y_j (w·x_j + b) = 1", after=3)
+    assert not bias.check("b = 1/N sum_j (y_j - w·x_j)")
+    assert not bias.check("b = y_i - w·x_i")
+
+
+def test_only_what_is_established_may_be_used():
+    dual = derive("hard_margin_dual")
+    assert [dual.check("w = Σαᵢyᵢxᵢ", after=n).ok for n in (7, 8)] == [False, True]
+
+
+def test_an_assumption_of_one_case_is_not_kept():
+    assert not derive("smo_update").check("y_1 = y_2")
+    with pytest.raises(InvalidInputError, match="inequality"):
+        derive("smo_update").check("alpha_2^new <= alpha_1 + alpha_2")
+
+
+def test_a_reversed_inequality_is_not_accepted():
+    soft = derive("soft_margin_dual")
+    assert soft.check("C - alpha_i >= 0")
+    with pytest.raises(InvalidInputError, match="inequality"):
+        soft.check("alpha_i >= C")
+
+
+def test_lines_in_a_problems_own_numbers():
+    dual = derive("hard_margin_dual", EXAMPLE)
+    reduced = "4 alpha1^2 + {} alpha2^2 + 10 alpha1 alpha2 - 2 alpha1 - 2 alpha2"
+    assert dual.check(reduced.format("13/2"), after=13)
+    assert dual.check(reduced.format("13"), after=13).leftover == "13/2 α₂²"
+    assert dual.check("w = (0.5, 0.5)")
+    assert dual.check("w = (0.5, 1)").leftover == "1/2"
+    assert dual.check("b = 2").leftover == "4"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_proved_equation_is_accepted_as_the_next_line(name):
+    derivation = derive(name)
+    for step in derivation.steps:
+        for line in step.given if step.proved else ():
+            if not line.startswith(("max", "min", "s.t.")):
+                assert derivation.check(line, step.number - 1), line
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *["", "(", "w +", "alpha", "α₀", "a_i", "w^2", "w w w", "w = b", "Σ b", "K(w, x)", "1, 2"],
+        *["Σₖ αₖwₖ", "1/0", "∂b/∂w", "L(α)", "b < 1", "max(0, b)", "<b>w</b>", r"\input{x}", None],
+        "9**9**9**9",
+        "((((9^9)^9)^9)^9)^9",
+        "(b + C + t + c + N + d + α₁ + α₂)^20",
+        "(1e999 + 1e-999)^30",
+        "Σᵢ Σⱼ Σₖ Σₗ Σₘ Σₙ Σₚ KᵢⱼKⱼₖKₖₗKₗₘKₘₙKₙₚ",
+        "√(" + "7" * 500 + ")",
+        "(" * 290 + "b" + ")" * 290,
+        "b + " * 1000 + "b",
+    ],
+    ids=lambda line: str(line)[:20],
+)
+def test_nonsense_and_huge_lines_are_refused(line):
+    with pytest.raises(InvalidInputError):
+        derive("hard_margin_dual").check(line)
+
+
+def test_a_line_is_never_run(tmp_path):
+    target = tmp_path / "made"
+    with pytest.raises(InvalidInputError):
+        derive("width").check(f"open({str(target)!r}, 'w')")
+    assert not target.exists()
+
+
+def test_random_typing_gives_a_verdict_or_a_clear_error():
+    rng, judged = random.Random(0), 0
+    words = "α_i y_1 x_j x z w b L 2 0 + - / = ≥ ( ) ‖w‖ ^2 · Σ_i Σ √ K_ij δ_i1 w_k Φ(x) dL/dw ,"
+    xor = Problem(*datasets.xor_four(), kernel=Polynomial(2, coef0=1))
+    derivations = [derive("soft_margin_dual"), derive("kernel_dual", xor), derive("width", EXAMPLE)]
+    for _ in range(1500):
+        line, derivation = " ".join(rng.choices(words.split(), k=4)), rng.choice(derivations)
+        try:
+            verdict = derivation.check(line, rng.randrange(len(derivation.steps)))
+        except InvalidInputError:
+            continue
+        judged += "$$" in verdict.to_markdown()
+    assert judged > 50
+
+
+def test_a_step_that_does_not_exist_is_refused():
+    with pytest.raises(InvalidInputError, match="1 to 4"):
+        derive("width").check("D = 2", after=5)
