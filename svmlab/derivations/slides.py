@@ -11,7 +11,7 @@ from svmlab.words import escape, render
 from svmlab.words.report import Block
 
 # Heights in lines of text, at Beamer's default of 11 pt on a 4:3 frame.
-FRAME, AROUND_DISPLAY, COLUMNS = 19.0, 1.7, 58
+FRAME, AROUND_DISPLAY, COLUMNS = 18.2, 1.7, 58
 
 
 def _text_height(text: str) -> float:
