@@ -10,6 +10,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 const XHTML = "http://www.w3.org/1999/xhtml";
 const SLIP = 3; // A press that moves fewer pixels than this is a click.
+const LATE = 400; // Milliseconds without an answer, after which the old one fades.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const POINT_KEYS = { Delete: "delete", Backspace: "delete", f: "flip" };
 
@@ -58,6 +59,7 @@ function render({ model, el }) {
   let sent = 0;
   let gestures = 0;
   let timer = null;
+  let lateness = null;
   let typedIn = null;
 
   function send(action, replaceable = false) {
@@ -69,8 +71,13 @@ function render({ model, el }) {
   }
 
   function sendNext() {
-    if (!inFlight && waiting.length) model.send((inFlight = waiting.shift()));
-    root.setAttribute("aria-busy", Boolean(inFlight));
+    if (inFlight) return;
+    clearTimeout(lateness);
+    root.classList.toggle("late", false);
+    root.setAttribute("aria-busy", waiting.length > 0);
+    if (!waiting.length) return;
+    model.send((inFlight = waiting.shift()));
+    lateness = setTimeout(() => root.classList.add("late"), LATE);
   }
 
   function draw() {
@@ -85,8 +92,6 @@ function render({ model, el }) {
     clearTimeout(timer);
     const next = page.querySelector("[data-timer]")?.dataset;
     if (next) timer = setTimeout(() => send(JSON.parse(next.timer)), next.delay);
-    // Restarts the style sheet's wait before it dims a view whose answer is late.
-    root.getAnimations({ subtree: true }).forEach((fading) => (fading.currentTime = 0));
   }
 
   // ---- Points ----
@@ -103,13 +108,19 @@ function render({ model, el }) {
     return [x, y];
   }
 
-  function placeOf(point) {
-    const { e, f } = point.transform.baseVal.getItem(0).matrix;
-    return [e, f];
+  /** Where Python last drew a point. */
+  function drawnAt(point) {
+    const { cx, cy } = point.querySelector(".target");
+    return [cx.baseVal.value, cy.baseVal.value];
   }
 
+  const placeOf = (point) => (held?.key === point.dataset.drag ? held.at : drawnAt(point));
+
   function showHeld() {
-    if (held) pointOf(held.key)?.setAttribute("transform", `translate(${held.at.join(" ")})`);
+    const point = held && pointOf(held.key);
+    if (!point) return;
+    const ahead = drawnAt(point).map((drawn, k) => held.at[k] - drawn);
+    point.setAttribute("transform", `translate(${ahead.join(" ")})`);
   }
 
   function move(key, [u, v]) {

@@ -30,9 +30,9 @@ def path(classes: str, lines: Iterable[Any], closed: bool = False) -> Element:
     """Polylines, each a row of pixels per vertex, as one path.
 
     >>> path("edge", [[(0, 0), (4, 3)]])
-    ['path', {'class': 'edge', 'd': 'M0.0,0.0 4.0,3.0'}]
+    ['path', {'class': 'edge', 'd': 'M0.00,0.00 4.00,3.00'}]
     """
-    parts = (" ".join(f"{u:.1f},{v:.1f}" for u, v in np.asarray(line).tolist()) for line in lines)
+    parts = (" ".join(f"{u:.2f},{v:.2f}" for u, v in np.asarray(line).tolist()) for line in lines)
     return element("path", classes, d="".join(f"M{part}{'Z' * closed}" for part in parts))
 
 

@@ -10,11 +10,11 @@ from svmlab.model.solution import Solution
 from svmlab.smo.textbook import Step
 from svmlab.widgets.markup import Element, dot, element, label, path, picture
 from svmlab.widgets.plane import SIDES
-from svmlab.words.numbers import show, symbol
+from svmlab.words.numbers import ROUNDING_NOISE, show, symbol
 from svmlab.words.phrases import say
 
 BOX_WIDTH, BOX_HEIGHT = 330, 430
-CORNER, SIDE = np.array([48.0, 262.0]), 205  # The pixel of (αᵢ, αⱼ) = (0, 0), and the box's side.
+CORNER, SIDE = np.array([48.0, 256.0]), 195  # The pixel of (αᵢ, αⱼ) = (0, 0), and the box's side.
 STRIP_HEIGHT, FLOOR, CEILING = 110, 90.0, 16.0
 MOST_PLOTTED = 600
 
@@ -63,7 +63,7 @@ def _box(step: Step) -> list[Element]:
 
     u, low, high = CORNER[0], at(step.L), at(within(step.H, 0))
     peak = within(step.unclipped, 0.16)
-    end_of_axes = "C" if whole else show(extent, digits=2)
+    end_of_axes = "C" if whole else show(extent, digits=3)
     parts = [
         *_square(symbol("α", step.i), symbol("α", step.j), end_of_axes),
         path("line", [[at(within(-math.inf, 0.16)), at(within(math.inf, 0.16))]]),
@@ -75,7 +75,7 @@ def _box(step: Step) -> list[Element]:
         text = f"{name} = {show(value, extent, 3)}" + (" ↑" if name == "H" and cut else "")
         if name == "L" or not cut:
             parts.append(path("guide", [[end, (u + SIDE + 6, end[1])]]))
-        parts.append(label("start", text, u + SIDE + 9, end[1] + 4 + shift))
+        parts.append(label("start small", text, u + SIDE + 9, end[1] + 4 + shift))
     parts.append(path("leap", [[at(old[1]), at(new[1])]]))
     if peak == step.unclipped:
         parts.append(dot("unclipped", at(peak), 7.5))
@@ -85,10 +85,12 @@ def _box(step: Step) -> list[Element]:
 def _parabola(step: Step, lang: str) -> list[Element]:
     """The gain in the objective, yⱼ(Eᵢ − Eⱼ)·t − ½ηt², where t is the change in αⱼ."""
     old, slope = step.before[step.j], step.problem.y[step.j] * (step.E_i - step.E_j)
-    leap = abs(step.clipped - old) or min(step.H - step.L, old) or step.alpha.max() or 1.0
+    # The scale is the size of the move or, where there is none to see, of the multipliers.
+    size, leap = step.alpha.max() or 1.0, abs(step.clipped - old)
+    leap = leap if leap > ROUNDING_NOISE * size else size / 4
     peak = np.clip(step.unclipped, old - 20 * leap, old + 20 * leap)
     peak = peak if step.eta > 0 else step.clipped
-    reach = 1.3 * (abs(peak - old) or leap)
+    reach = 1.3 * max(abs(peak - old), leap)
     span = np.array([min(old, peak) - reach / 2, max(old, peak) + reach / 2])
 
     def gain(alpha_j: Any) -> Any:
@@ -98,14 +100,14 @@ def _parabola(step: Step, lang: str) -> list[Element]:
     heights = gain(whole).min(), gain(whole).max()
 
     def at(alpha_j: Any) -> Any:
-        across = np.interp(alpha_j, span, [CORNER[0], CORNER[0] + SIDE + 50])
+        across = np.interp(alpha_j, span, [CORNER[0], CORNER[0] + SIDE + 56])
         return np.stack([across, np.interp(gain(alpha_j), heights, [378, 318])], axis=-1)
 
     ends = np.clip([step.L, step.H], *span)
     parts = [
-        path("edge", [[(CORNER[0], 312), (CORNER[0], 384), (CORNER[0] + SIDE + 50, 384)]]),
+        path("edge", [[(CORNER[0], 312), (CORNER[0], 384), (CORNER[0] + SIDE + 56, 384)]]),
         label("end", "D", CORNER[0] - 10, 352),
-        label("start", symbol("α", step.j), CORNER[0] + SIDE + 54, 388),
+        label("start", symbol("α", step.j), CORNER[0] + SIDE + 60, 388),
         path("line", [at(whole)]),
         path("segment", [at(np.linspace(ends[0], ends[1]))]),
     ]

@@ -11,6 +11,7 @@ from scipy.spatial import ConvexHull, KDTree
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
+from svmlab.plot.decision import GOLDEN
 from svmlab.widgets.markup import Element, dot, element, label, path, picture
 from svmlab.widgets.window import BOTTOM, HEIGHT, LEFT, MIDDLE, RIGHT, SIZE, TOP, WIDTH, Window
 from svmlab.words.errors import NotSeparableError
@@ -20,7 +21,6 @@ from svmlab.words.phrases import say
 CELL = 6  # The most pixels between two samples of f.
 MOST_PINNED, MOST_NAMED = 30, 12
 SIDES = {1: "positive", -1: "negative"}
-SHAPES = {1: "M5,0A5,5 0 1 0-5,0A5,5 0 1 0 5,0Z", -1: "M-4.4,-4.4h8.8v8.8h-8.8Z"}
 SMALLEST_RING, LARGEST_RING = 8, 15
 
 
@@ -75,34 +75,53 @@ def _grid(window: Window, solution: Solution) -> list[Vector]:
     ]
 
 
-def rings(solution: Solution) -> dict[int, Element]:
-    """A ring for each support vector, whose area grows with α."""
-    alpha, bound = solution.alpha, set(solution.bound.tolist())
-    areas = np.interp(alpha, [0, alpha.max()], [SMALLEST_RING**2, LARGEST_RING**2])
-    return {
-        i: element("circle", "ring bound" if i in bound else "ring", r=math.sqrt(areas[i]))
-        for i in solution.support.tolist()
-    }
+def along_f(solution: Solution) -> tuple[Window, Solution]:
+    """A picture of many features: each point at its f(x), in a row for its class.
+
+    There the boundary is the upright line through 0. Heights within a row only keep points apart.
+    """
+    y = solution.problem.y
+    f, heights = y * solution.margins, y + np.arange(len(y)) * GOLDEN % 1 - 0.5
+    window = Window(np.zeros(2), [2.3 * max(abs(f).max(), 2), 3.8] / SIZE, ["f(x)", "y"])
+    return window, Solution(Problem(np.c_[f, heights], y), solution.alpha, w=[1, 0], b=0)
+
+
+def marker(at: Any, sign: int, r: float = 5) -> Element:
+    """A circle for the positive class and a square of the same area for the negative."""
+    if sign > 0:
+        return dot("marker", at, r)
+    half = r * math.sqrt(math.pi) / 2
+    return element(
+        "rect", "marker", x=at[0] - half, y=at[1] - half, width=2 * half, height=2 * half
+    )
 
 
 def points(
-    pixels: Matrix, y: Vector, marks: dict[int, Element], attributes: list[dict[str, Any]]
+    pixels: Matrix, y: Vector, solution: Solution | None, attributes: list[dict[str, Any]]
 ) -> list[Element]:
-    """The points in their classes' shapes and colours, some with marks."""
+    """The points, with a ring round each support vector whose area grows with α."""
+    size = (60 / np.clip(len(y), 60, 600).item()) ** 0.25  # They shrink as they get many.
+    at, rings = pixels.tolist(), {}
+    if solution is not None:
+        alpha, bound = solution.alpha, set(solution.bound.tolist())
+        radii = (
+            size * np.interp(alpha, [0, alpha.max()], [SMALLEST_RING**2, LARGEST_RING**2]) ** 0.5
+        )
+        for i in solution.support.tolist():
+            rings[i] = dot("ring bound" if i in bound else "ring", at[i], radii[i])
     # The target for the pointer is generous, but stops short of the nearest neighbour.
     reach = (KDTree(pixels).query(pixels, [2])[0][:, 0] / 2).clip(3, 12).tolist()
     return [
         element(
             "g",
             f"point {SIDES[sign]}",
-            element("circle", "target", r=reach[i]),
-            element("path", "marker", d=SHAPES[sign]),
-            marks.get(i),
-            transform=f"translate({u:.1f} {v:.1f})",
+            dot("target", at[i], reach[i]),
+            marker(at[i], sign, 5 * size),
+            rings.get(i),
             tabindex=0,
             **attributes[i],
         )
-        for i, ((u, v), sign) in enumerate(zip(pixels.tolist(), y.tolist()))
+        for i, sign in enumerate(y.tolist())
     ]
 
 
@@ -152,8 +171,9 @@ def class_name(problem: Problem, sign: int) -> str:
 
 def swatch(sign: int, text: str, *marks: Element) -> Element:
     """A marker as it appears in the plane, then some text."""
-    marker = element("path", "marker", d=SHAPES[sign]) if sign else None
-    icon = element("svg", SIDES.get(sign, ""), marker, *marks, viewBox="-9 -9 18 18")
+    icon = element(
+        "svg", SIDES.get(sign, ""), sign and marker((0, 0), sign), *marks, viewBox="-9 -9 18 18"
+    )
     return element("span", "swatch", icon, element("span", "", text))
 
 

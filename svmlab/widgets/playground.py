@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -17,7 +17,7 @@ from svmlab.model.solution import Solution
 from svmlab.widgets import plane, readout
 from svmlab.widgets.live import LiveView
 from svmlab.widgets.markup import Element, action, button, element, menu, slider
-from svmlab.widgets.scene import MOST_POINTS, Scene, decade, kernels_for, require_few
+from svmlab.widgets.scene import MOST_POINTS, Scene, require_few
 from svmlab.words.errors import InvalidInputError, NotSeparableError, SvmlabError
 from svmlab.words.numbers import symbol
 from svmlab.words.phrases import say
@@ -193,10 +193,10 @@ class Playground(LiveView):
     def _plane(self) -> Element:
         scene, window = self._scene, self._scene.window
         result, layers = scene.outcome, []
-        pixels, rings, notes = window.pixels(scene.X), {}, [""] * len(scene.y)
+        pixels, notes = window.pixels(scene.X), [""] * len(scene.y)
         if isinstance(result, KKTReport):
             layers = plane.boundary(window, result.solution, self.lang)
-            rings, notes = plane.rings(result.solution), readout.cases(result, self.lang)
+            notes = readout.cases(result, self.lang)
         elif isinstance(result, NotSeparableError):
             layers = plane.overlap(window, pixels, scene.y, result)
 
@@ -207,7 +207,7 @@ class Playground(LiveView):
             tip = f"{symbol('x', i)} = ({place})   {names[scene.y[i]]}\n{notes[i]}".strip()
             click = self._tool in ("flip", "delete") and action(self._tool, key)
             attributes.append({"data_drag": key, "data_tip": tip, "data_click": click})
-        points = plane.points(pixels, scene.y, rings, attributes)
+        points = plane.points(pixels, scene.y, self.solution, attributes)
         adds = {side: action("add", sign) for sign, side in plane.SIDES.items()}
         return plane.plane(window, layers, points, data_place=adds.get(self._tool))
 
@@ -221,18 +221,17 @@ class Playground(LiveView):
         rows = [
             element("span", "", self._say("margin")),
             element("div", "group across", *margins),
-            *self._parameter("C", math.inf if scene.hard else scene.C, scene.usual_C),
+            *self._parameter("C", math.inf if scene.hard else scene.C),
             element("span", "", self._say("kernel")),
             menu(self._say("kernel"), kinds, scene.kind, action("kernel")),
         ]
-        if usual := kernels_for(scene.window).get(scene.kind):
-            for name in (field.name for field in fields(usual)):
-                middle = decade(usual.gamma)
-                rows += self._parameter(name, float(getattr(scene.kernel, name)), middle)
+        if scene.kind != "own":
+            for name, value in vars(scene.kernel).items():
+                rows += self._parameter(name, float(value))
         return element("div", "settings", *rows)
 
-    def _parameter(self, name: str, value: float, middle: int) -> list[Element]:
-        """A name, a slider and a box to type in. C and γ slide over the decades about `middle`."""
+    def _parameter(self, name: str, value: float) -> list[Element]:
+        """A name, a slider and a box to type in. C and γ slide by decades."""
         title = {"gamma": "γ", "degree": self._say("degree_name")}.get(name, name)
         does = action("set", name)
         if name == "degree":
@@ -240,7 +239,7 @@ class Playground(LiveView):
         elif name == "coef0":
             bar = slider(title, value, -2, 3, 0.1, does)
         else:
-            low, high = middle - 3, middle + (4 if name == "C" else 2)
+            low, high = self._scene.decades(name)
             exponent = min(math.log10(value), high)
             bar = slider(title, exponent, low, high, 0.05, action("set_decade", name))
         text = "∞" if value == math.inf else f"{value:.6g}"

@@ -31,7 +31,7 @@ def smo_replay(
     Parameters
     ----------
     problem
-        Up to 1,000 points. With more than two features there is no picture of the boundary.
+        Up to 1,000 points. With more than two features, the points are drawn along f(x).
     rule
         The selection rule to begin with, as for `smo_steps`.
     lang
@@ -138,7 +138,7 @@ class Replay(LiveView):
         ]
         before = step.before if step and self._picked is None else solution.alpha
         left = (
-            self._window and self._plane(self._window, solution, lit, attributes),
+            self._plane(solution, lit, attributes),
             panels.multipliers(solution, before, lit, attributes),
         )
         right = (
@@ -181,15 +181,14 @@ class Replay(LiveView):
         )
 
     def _plane(
-        self, window: Window, solution: Solution, lit: list[int], attributes: list[dict[str, Any]]
+        self, solution: Solution, lit: list[int], attributes: list[dict[str, Any]]
     ) -> Element:
-        pixels = window.pixels(self.problem.X)
-        layers = [
-            *plane.boundary(window, solution, self.lang),
-            *(dot("halo", pixels[i], 18) for i in lit),
-        ]
+        window, drawn = (self._window, solution) if self._window else plane.along_f(solution)
+        pixels = window.pixels(drawn.problem.X)
+        layers = plane.boundary(window, drawn, self.lang)
+        layers += [dot("halo", pixels[i], 18) for i in lit]
         layers += [path("link", [pixels[lit]] if lit else []), *plane.names(pixels, lit)]
-        points = plane.points(pixels, self.problem.y, plane.rings(solution), attributes)
+        points = plane.points(pixels, self.problem.y, solution, attributes)
         return plane.plane(window, layers, points)
 
     def _story(self) -> list[Element]:

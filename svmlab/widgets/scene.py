@@ -96,6 +96,17 @@ class Scene:
         """The decade of a moderate C. Like α, it goes as 1/K, and so with the data's units."""
         return -2 * min(max(decade(self.window.radius / 3), -70), 70) * (self.kind == "linear")
 
+    def decades(self, name: str) -> tuple[int, int]:
+        """The powers of ten worth trying for "C" or "gamma", with room around the first value."""
+        if name == "C":
+            usual, above, first = self.usual_C, 4, self.origin.C
+        else:
+            usual, above = decade(kernels_for(self.window)[self.kind].gamma), 2
+            same = type(self.origin.kernel) is type(self.kernel)
+            first = vars(self.origin.kernel)["gamma"] if same else math.inf
+        own = decade(first) if first < math.inf else usual
+        return min(usual - 3, own - 1), max(usual + above, own + 1)
+
     def subset(self, rows: Any) -> Self:
         """The scene with only some of its points."""
         return replace(self, X=self.X[rows], y=self.y[rows], keys=self.keys[rows])

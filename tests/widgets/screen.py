@@ -38,17 +38,19 @@ def text(widget, classes=""):
     return " ".join(node for node in _walk(find(widget, classes)[0]) if isinstance(node, str))
 
 
-def numbers(attribute):
-    """The pixels in a path or a translation."""
-    return np.array(re.findall(r"-?\d+\.?\d*", attribute), float).reshape(-1, 2)
-
-
 def vertices(widget, classes, picture="plane"):
     """The pixels along the paths with these classes in one picture."""
     paths = find(widget, classes, find(widget, picture)[0])
-    return numbers(" ".join(path[1]["d"] for path in paths))
+    numbers = re.findall(r"-?[\d.]+", " ".join(path[1]["d"] for path in paths))
+    return np.array(numbers, float).reshape(-1, 2)
+
+
+def dots(widget, classes, picture):
+    """The centres of the circles with these classes in one picture."""
+    circles = find(widget, classes, find(widget, picture)[0])
+    return np.array([[float(circle[1]["cx"]), float(circle[1]["cy"])] for circle in circles])
 
 
 def places(widget):
     """The pixel of each point."""
-    return numbers(" ".join(point[1]["transform"] for point in find(widget, "point")))
+    return dots(widget, "target", "plane")

@@ -83,6 +83,13 @@ def test_features_in_very_different_units_both_fill_the_picture():
     assert (np.ptp(places(widget), axis=0) > 250).all()
 
 
+def test_the_sliders_reach_past_the_users_own_values():
+    widget = playground(Problem(*datasets.moons(), C=1e6, kernel=RBF(1e-5)))
+    sliders = [node[1] for node in find(widget, "") if node[1].get("type") == "range"]
+    assert [float(slider["value"]) for slider in sliders] == [6, -5]
+    assert all(float(s["min"]) < float(s["value"]) < float(s["max"]) for s in sliders)
+
+
 def test_one_feature_is_dragged_along_a_line():
     widget = playground(Problem([0, 1, 3, 4], [-1, -1, 1, 1]))
     middle = places(widget)[1:3].mean(axis=0)

@@ -9,7 +9,7 @@ from svmlab.smo import textbook
 from svmlab.smo.rules import RULES
 from svmlab.widgets import recording, smo_replay
 
-from .screen import act, find, places, text, vertices
+from .screen import act, dots, find, places, text, vertices
 
 LI_HANG = Problem(*datasets.li_hang_example())
 SOFT = Problem(*datasets.overlapping(12), C=2)
@@ -23,11 +23,6 @@ PROBLEMS = {
     "twins": Problem([[0, 0], [0, 0], [1, 1], [1, 1]], [1, -1, 1, -1], C=1),
     "one feature": Problem([0, 1, 2, 3], [1, -1, 1, -1], C=1, kernel=RBF(1)),
 }
-
-
-def dots(widget, classes, picture):
-    circles = find(widget, classes, find(widget, picture)[0])
-    return np.array([[float(circle[1]["cx"]), float(circle[1]["cy"])] for circle in circles])
 
 
 def value(expression):
@@ -145,13 +140,15 @@ def test_a_run_that_gives_up_keeps_its_steps_and_says_why(monkeypatch):
     assert "✗ Textbook SMO has not converged" in text(widget, "verdict")
 
 
-def test_many_features_have_every_panel_but_the_plane():
+def test_many_features_are_drawn_along_f():
     widget = smo_replay(Problem(np.eye(4), [1, 1, -1, -1]), lang="zh")
     for index in (0, 3):
         act(widget, "pick", index)
     assert widget.solution.alpha == pytest.approx([1, 0, 0, 1])
     assert "手动选择" in text(widget, "reason") and "未经剪辑的解" in text(widget, "working")
-    assert not find(widget, "plane") and len(find(widget, "bar")) == 4
+    right, boundary, left = (places(widget)[i, 0] for i in (0, 1, 3))  # f = 1, 0 and −1.
+    assert set(vertices(widget, "margin")[:, 0]) == {left, right} and left < right
+    assert set(vertices(widget, "boundary")[:, 0]) == {boundary}
 
 
 @pytest.mark.parametrize(
