@@ -67,13 +67,14 @@ function render({ model, el }) {
     const last = waiting.at(-1);
     if (replaceable && last?.gesture === gesture && last.action[0] === action[0]) waiting.pop();
     waiting.push({ action, gesture, id: `${me}-${++sent}` });
+    // An answer can be lost, as when a laptop sleeps, so a new gesture does not wait for a late one.
+    if (root.classList.contains("late") && inFlight?.gesture !== gesture) inFlight = null;
     sendNext();
   }
 
   function sendNext() {
     if (inFlight) return;
     clearTimeout(lateness);
-    root.classList.toggle("late", false);
     root.setAttribute("aria-busy", waiting.length > 0);
     if (!waiting.length) return;
     model.send((inFlight = waiting.shift()));
@@ -82,7 +83,10 @@ function render({ model, el }) {
 
   function draw() {
     const { view, answers } = JSON.parse(model.get("_frame"));
-    if (answers === inFlight?.id) inFlight = null;
+    if (answers === inFlight?.id) {
+      inFlight = null;
+      root.classList.remove("late");
+    }
     sendNext();
     // An older answer must not pull back a slider, a half-typed number or a point.
     patch(page, [view], (control) => !inFlight && control !== typedIn);

@@ -57,7 +57,8 @@ class LiveView(anywidget.AnyWidget):
 
     def _draw(self, answers: str | None = None) -> None:
         # As one string, which ipywidgets need not search for binary buffers.
-        self._frame = json.dumps({"view": self._view(), "answers": answers}, ensure_ascii=False)
+        frame = {"view": self._view(), "answers": answers}
+        self._frame = json.dumps(frame, ensure_ascii=False, separators=(",", ":"))
 
     def __repr__(self) -> str:
         return self._say("needs_kernel", name=type(self).__name__)

@@ -14,6 +14,13 @@ def verdict(ok: bool, text: str) -> Element:
     return element("p", f"verdict {'good' if ok else 'bad'}", f"{'✓' if ok else '✗'} {text}")
 
 
+def kkt_verdict(report: KKTReport, lang: str) -> Element:
+    """That the KKT conditions hold, or else the first way in which they do not."""
+    if report.ok:
+        return verdict(True, say("widgets.kkt_holds", lang))
+    return verdict(False, say("widgets.kkt_fails", lang, why=report.explain(report.failures[0])))
+
+
 def summary(outcome: KKTReport | SvmlabError, lang: str) -> list[Element]:
     """The KKT verdict, the two objectives and the hyperplane; or why there are none."""
     if isinstance(outcome, KKTReport):
@@ -35,9 +42,8 @@ def _numbers(report: KKTReport, lang: str) -> list[Element]:
     }
     cells = [element("span", "", text) for row in rows.items() if row[1] for text in row]
     return [
-        verdict(report.ok, say("widgets.kkt_holds" if report.ok else "widgets.kkt_fails", lang)),
+        kkt_verdict(report, lang),
         element("div", "numbers", *cells),
-        *(element("p", "", translate(report.explain(row), lang)) for row in report.failures),
         *[element("p", "", say("widgets.flat", lang))] * flat,
     ]
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from svmlab import datasets
+from svmlab.kkt import check_kkt
 from svmlab.model.problem import Problem, require_problem
 from svmlab.model.solution import Solution
 from svmlab.smo.rules import RULES
@@ -12,7 +13,7 @@ from svmlab.smo.textbook import Step, smo_step
 from svmlab.widgets import narration, panels, plane
 from svmlab.widgets.live import LiveView
 from svmlab.widgets.markup import Element, action, button, dot, element, menu, path, slider
-from svmlab.widgets.readout import verdict
+from svmlab.widgets.readout import kkt_verdict, verdict
 from svmlab.widgets.recording import Recording
 from svmlab.widgets.scene import require_few
 from svmlab.widgets.window import Window
@@ -204,7 +205,7 @@ class Replay(LiveView):
         elif self._at_end and recording.error:
             next_up = verdict(False, translate(recording.error.args[0], self.lang))
         elif self._at_end:
-            next_up = verdict(True, self._say("kkt_holds"))
+            next_up = kkt_verdict(check_kkt(self.solution), self.lang)
         elif self._position == len(recording.steps):
             next_up = element("p", "hint", self._say("more"))
         else:

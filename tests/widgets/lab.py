@@ -45,6 +45,7 @@ CONFIGURATION = {
 }
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "apputils-extension/kernels-settings": {"commsOverSubshells": "disabled"},
     "extensionmanager-extension/plugin": {"enabled": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }

@@ -79,6 +79,17 @@ def test_the_last_position_wins_when_the_kernel_lags(lab):
     assert lab.widget.locator(".layers").evaluate("e => getComputedStyle(e).opacity") == "1"
 
 
+def test_a_lost_answer_does_not_freeze_the_widget(lab):
+    lab.show(
+        f"w = playground({LI_HANG}); answer = w._draw\n"
+        "w._draw = lambda _: setattr(w, '_draw', answer); w"
+    )
+    lab.widget.get_by_role("button", name="Clear").click()
+    lab.page.locator(".svmlab-live.late").wait_for()
+    lab.press("Soft")
+    assert "no points" in shown(lab, ".outcome") and lab.page.locator(".late").count() == 0
+
+
 def test_hover_tools_and_keys(lab):
     lab.show(f"w = playground({LI_HANG}); w")
     lab.page.mouse.move(*lab.place(2))
@@ -154,7 +165,7 @@ def test_replay_steps_plays_and_takes_a_pair_by_hand(lab):
     lab.press("Play")
     lab.widget.locator(".verdict.good").wait_for()
     assert shown(lab, ".position") == f"Step {total} of {total}"
-    assert lab.python("check_kkt(w.solution, 1e-5).ok")
+    assert lab.python("check_kkt(w.solution).ok")
 
 
 def test_both_themes_are_legible(lab):

@@ -206,6 +206,11 @@ def test_a_solver_that_gives_up_leaves_no_old_answer(monkeypatch):
     assert_unsolved(widget, svmlab.ConvergenceError, "out of digits")
 
 
+def test_the_verdict_is_the_judges_and_not_the_solvers(monkeypatch):
+    monkeypatch.setattr(scene, "solve", lambda problem: svmlab.Solution(problem, [1 / 8, 0, 1 / 8]))
+    assert "✗ The KKT conditions do not hold. x" in text(playground(LI_HANG), "verdict")
+
+
 def test_w_equal_to_zero_draws_no_boundary():
     widget = playground(Problem(*datasets.xor_four(), C=1))
     assert "w = 0" in text(widget, "outcome") and "✓" in text(widget, "verdict")
