@@ -1,0 +1,189 @@
+"""Drawing exercises at random until one has a unique answer in small fractions.
+
+Students are graded on these weeks later, so a seed must never change its meaning. Hence the only
+source of chance is `random.random`, the one stream that Python promises to keep, and every decision
+is made in exact arithmetic. Any change to this file changes the exercises; a test pins them.
+"""
+
+import math
+import random
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from svmlab.exact import solve_exact
+from svmlab.kkt import check_kkt
+from svmlab.model.kernels import Kernel, Polynomial
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.smo.textbook import Step, smo_step
+from svmlab.words.errors import NotSeparableError
+
+Item = TypeVar("Item")
+
+LARGEST_DENOMINATOR = 20
+LARGEST_NUMERATOR = 40
+PENALTIES = (Fraction(1, 2), Fraction(1), Fraction(2))
+
+
+class Dice:
+    """A stream of choices that depends on its name alone."""
+
+    def __init__(self, name: str) -> None:
+        self._stream = random.Random()
+        self._stream.seed(name, version=2)
+
+    def pick(self, options: Sequence[Item]) -> Item:
+        """One of the options."""
+        return options[int(Fraction(self._stream.random()) * len(options))]
+
+    def several(self, options: Iterable[Item], count: int) -> list[Item]:
+        """So many different options, in random order."""
+        left = list(options)
+        return [left.pop(self.pick(range(len(left)))) for _ in range(count)]
+
+
+def _until(attempt: Callable[[], Item | None]) -> Item:
+    """The first attempt that succeeds."""
+    while (found := attempt()) is None:
+        pass
+    return found
+
+
+def _small(values: Iterable[Any]) -> bool:
+    return all(
+        v.denominator <= LARGEST_DENOMINATOR and abs(v.numerator) <= LARGEST_NUMERATOR
+        for v in values
+    )
+
+
+def _optimum(problem: Problem) -> Solution | None:
+    try:
+        return solve_exact(problem)
+    except NotSeparableError:
+        return None
+
+
+def _tidy(
+    dice: Dice, N: int, grid: range, C: Any = math.inf, kernel: Kernel | None = None
+) -> Solution | None:
+    """The optimum of one random problem, if it is unique and fit for a hand calculation."""
+    X = dice.several([(first, second) for first in grid for second in grid], N)
+    y = [dice.pick((1, -1)) for _ in X]
+    if len(set(y)) == 1 or (solution := _optimum(Problem(X, y, C, kernel))) is None:
+        return None
+    # The solver's free points are affinely independent. If no other point is on the margin, that
+    # leaves one α, and one b.
+    unique = 0 < len(solution.free) == (solution.margins == 1).sum()
+    numbers = [*solution.alpha, solution.b, *solution.xi, *(() if kernel else solution.w)]
+    # With b = 0, a slip in its sign would go unnoticed.
+    return (
+        solution
+        if unique and _small(numbers) and solution.b and solution.width < math.inf
+        else None
+    )
+
+
+def hard_margin(dice: Dice) -> Solution:
+    """Four to six separable points, so that some are not support vectors."""
+    N = dice.pick((4, 5, 6))
+    return _until(lambda: _tidy(dice, N, range(6)))
+
+
+def soft_margin(dice: Dice) -> Solution:
+    """Four or five points, of which exactly one is at the bound."""
+    N, C = dice.pick((4, 5)), dice.pick(PENALTIES)
+
+    def attempt() -> Solution | None:
+        solution = _tidy(dice, N, range(5), C)
+        return solution if solution and len(solution.bound) == 1 else None
+
+    return _until(attempt)
+
+
+def kernel(dice: Dice) -> Solution:
+    """Four points that no line separates, but the kernel (x·z + c)² does."""
+    quadratic = Polynomial(degree=2, gamma=1, coef0=dice.pick((0, 1)))
+
+    def attempt() -> Solution | None:
+        solution = _tidy(dice, 4, range(-2, 3), kernel=quadratic)
+        return (
+            solution if solution and not _optimum(solution.problem.replace(kernel=None)) else None
+        )
+
+    return _until(attempt)
+
+
+def one_step(dice: Dice) -> tuple[Solution, Solution, Step]:
+    """The optimum, a feasible start and an update that is clipped, leaving one of the pair free."""
+
+    def attempt() -> tuple[Solution, Solution, Step] | None:
+        C = dice.pick(PENALTIES)
+        if (solution := _tidy(dice, dice.pick((3, 4)), range(4), C)) is None:
+            return None
+        problem = solution.problem
+        for _ in range(40):
+            alpha = [C * dice.pick(range(5)) / 4 for _ in problem.y]
+            if problem.rational.y @ alpha or not any(alpha):
+                continue
+            start = Solution(problem, alpha, b=dice.pick(range(-2, 3)))
+            i, j = sorted(dice.several(range(len(alpha)), 2))
+            step = smo_step(start, i, j)
+            clipped = step.clipped not in (step.unclipped, alpha[j])
+            free = 0 < step.alpha[i] < C or 0 < step.alpha[j] < C
+            if clipped and free and step.b and _small([step.E_i, step.E_j, step.unclipped, step.b]):
+                return solution, start, step
+        return None
+
+    return _until(attempt)
+
+
+def broken(claim: Solution) -> list[str]:
+    """The KKT conditions that fail. The duality gap is their consequence, not one of them."""
+    return [row.name for row in check_kkt(claim, tol=0).failures if row.name != "gap"]
+
+
+def _without_a_support_vector(solution: Solution, k: int) -> tuple[Any, Any]:
+    rest = [i for i in range(len(solution.alpha)) if i != k]
+    if len(set(solution.problem.y[rest])) == 1:
+        return solution.alpha, solution.b
+    other = solve_exact(solution.problem.subset(rest))
+    return [*other.alpha[:k], 0, *other.alpha[k:]], other.b
+
+
+def _for_another_C(solution: Solution, factor: Fraction) -> tuple[Any, Any]:
+    other = solve_exact(solution.problem.replace(C=solution.data.C * factor))
+    return other.alpha, other.b
+
+
+def _unbalanced(solution: Solution, k: int) -> tuple[Any, Any]:
+    return [a / 2 if i == k else a for i, a in enumerate(solution.alpha)], solution.b
+
+
+# A condition; a problem on which it can fail alone; and how to spoil the optimum s to that end.
+# The point k lies at the origin, so its multiplier has no effect on w.
+FAULTS: list[tuple[str, Callable[[Dice], Solution], Callable[[Solution, int], tuple[Any, Any]]]] = [
+    ("none", hard_margin, lambda s, k: (s.alpha, s.b)),
+    ("none", soft_margin, lambda s, k: (s.alpha, s.b)),
+    ("balance", hard_margin, _unbalanced),
+    ("balance", soft_margin, _unbalanced),
+    ("margin", hard_margin, _without_a_support_vector),
+    ("complementarity", hard_margin, lambda s, k: (2 * s.alpha, 2 * s.b)),
+    ("upper", soft_margin, lambda s, k: _for_another_C(s, Fraction(4))),
+    ("slack_complementarity", soft_margin, lambda s, k: _for_another_C(s, Fraction(1, 2))),
+]
+
+
+def claimed(dice: Dice) -> tuple[Solution, Solution]:
+    """The optimum, and a claimed (α, b) that breaks at most one condition."""
+    fault, source, spoil = dice.pick(FAULTS)
+
+    def attempt() -> tuple[Solution, Solution] | None:
+        drawn = source(dice)
+        k, X = dice.pick(drawn.free.tolist()), drawn.problem.X
+        solution = solve_exact(drawn.problem.replace(X=(X - X[k]).astype(int)))
+        claim = Solution(solution.problem, *spoil(solution, k))
+        fits = (broken(claim) or ["none"]) == [fault] and _small([*claim.alpha, claim.b])
+        return (solution, claim) if fits else None
+
+    return _until(attempt)

@@ -1,0 +1,136 @@
+"""What every kind of exercise shares: its sheet, its grading and its worked solution."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from svmlab.exercises.grading import Grade, Mark, agrees, mark_numbers, title
+from svmlab.kkt import Condition
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.numbers import show, show_vector
+from svmlab.words.phrases import say
+from svmlab.words.report import Block, Heading, Report, Table
+
+if TYPE_CHECKING:
+    from svmlab.exercises.worked import Worked
+
+Slip = tuple[str, str, Any]  # Its name, the quantity that it spoils, and the value that results.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Exercise(Report):
+    """An exercise. It shows as the student's sheet, which holds neither the answers nor the seed.
+
+    Attributes
+    ----------
+    kind, seed
+        What `homework` needs to make it again.
+    solution
+        The exact optimum of `problem`.
+    """
+
+    kind: str
+    seed: int
+    solution: Solution
+    lang: str = field(default="en", kw_only=True)
+
+    @property
+    def problem(self) -> Problem:
+        """The points, C and the kernel."""
+        return self.solution.problem
+
+    @property
+    def title(self) -> str:
+        """The kind, in words."""
+        return say(f"homework.title_{self.kind}", self.lang)
+
+    @property
+    def answers(self) -> dict[str, Any]:
+        """The right answers, under the names that `grade` takes."""
+        raise NotImplementedError
+
+    def question(self) -> list[Block]:
+        """The task and its data."""
+        raise NotImplementedError
+
+    def working(self) -> list[Report | Block]:
+        """The way to the answers."""
+        raise NotImplementedError
+
+    def draw(self, ax: Any = None) -> Any:
+        """The figure of the worked solution."""
+        from svmlab import plot
+
+        return plot.boundary(self.solution, ax, lang=self.lang)
+
+    def blocks(self) -> list[Block]:
+        """The title and the question."""
+        return [Heading(self.title), *self.question()]
+
+    def worked(self) -> "Worked":
+        """The worked solution: the answers, the derivation in numbers and the KKT table."""
+        from svmlab.exercises.worked import Worked
+
+        rows = [[title(name), self._shown(value)] for name, value in self.answers.items()]
+        key = Table([say("report.quantity"), say("homework.answer")], rows, text_columns=2)
+        return Worked([*self.question(), key, *self.working()], self.lang)
+
+    def grade(self, **answers: Any) -> Grade:
+        """Mark some or all of the answers, and say what is wrong without giving it away.
+
+        An answer is a number, a Fraction or a text such as "1/4", "0.33" or "2√5". A vector is a
+        list of those, or one text with commas; None or "?" leaves an entry out. A decimal is right
+        if it is rounded to two places or more. Text is never evaluated as code.
+
+        Examples
+        --------
+        >>> from svmlab import homework
+        >>> exercise = homework("hard_margin", seed=1)
+        >>> exercise.grade(b=str(exercise.solution.b)).ok
+        True
+        >>> exercise.grade(alpha=exercise.solution.alpha / 2).slips
+        {'half_dual': 'alpha'}
+        """
+        asked = self.answers
+        if not answers or not answers.keys() <= asked.keys():
+            raise InvalidInputError(say("homework.names", asked=list(asked), got=list(answers)))
+        marks = {name: self._mark(name, answers.get(name), true) for name, true in asked.items()}
+        wrong = {name: mark.entries for name, mark in marks.items() if mark.status == "wrong"}
+        if not wrong:
+            return Grade(self.kind, marks, (), {}, self.lang)
+
+        slips: dict[str, str] = {}
+        for slip, name, value in self._slips():
+            if name in wrong and agrees(wrong[name], value):
+                slips.setdefault(slip, name)
+        # The student's numbers, with rounding undone and gaps filled where they are right.
+        stated = {
+            name: [
+                entry.value if entry and not entry.matches(true) else true
+                for entry, true in zip(mark.entries, np.array(asked[name], object).flat)
+            ]
+            for name, mark in marks.items()
+            if mark.status in ("right", "wrong") and mark.entries
+        }
+        broken = tuple(self._broken(stated))
+        if any(row.name == "upper" for row in broken):
+            slips.setdefault("clipping", "alpha")
+        return Grade(self.kind, marks, broken, slips, self.lang)
+
+    def _mark(self, name: str, answer: Any, true: Any) -> Mark:
+        return mark_numbers(name, answer, true)
+
+    def _shown(self, value: Any) -> str:
+        return show_vector(value, most=8) if np.ndim(value) else show(value, digits=4)
+
+    def _slips(self) -> Iterator[Slip]:
+        """What each classic mistake would give."""
+        yield from ()
+
+    def _broken(self, stated: dict[str, list[Any]]) -> list[Condition]:
+        """The conditions that the student's numbers break."""
+        return []

@@ -1,0 +1,119 @@
+"""The verdict on a student's answers: what is wrong and probably why, but never the answer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svmlab.exercises.reading import BLANKS, Number, normalised, read_numbers
+from svmlab.kkt import Condition
+from svmlab.words.numbers import symbol
+from svmlab.words.phrases import say
+from svmlab.words.report import Block, Report, Table, Verdict
+
+SYMBOLS = {"alpha": "α", "xi": "ξ", "eta": "η"}
+
+
+def title(name: str) -> str:
+    """A quantity's name as it is typeset."""
+    return say(f"homework.{name}") if name in ("width", "condition") else SYMBOLS.get(name, name)
+
+
+def agrees(entries: list[Number | None], true: Any) -> bool:
+    """Whether every entry that is filled in matches a number or vector."""
+    values = np.array(true, object).flat
+    return all(entry is None or entry.matches(value) for entry, value in zip(entries, values))
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One quantity as answered. `status` is "right", "wrong", "blank" or "unreadable".
+
+    `entries` are the numbers read, with None for any left out; `note` says why it is unreadable.
+    """
+
+    status: str
+    entries: list[Number | None]
+    note: str = ""
+
+
+def mark_numbers(name: str, answer: Any, true: Any) -> Mark:
+    """Read an answer and compare it with the true number or vector."""
+    try:
+        entries = read_numbers(answer)
+    except ValueError:
+        return Mark("unreadable", [], say("homework.not_number", name=title(name)))
+    if not any(entries):
+        return Mark("blank", [None])
+    if len(entries) != np.size(true):
+        counts = {"wanted": np.size(true), "got": len(entries)}
+        return Mark("unreadable", [], say("homework.count", name=title(name), **counts))
+    return Mark("right" if agrees(entries, true) else "wrong", entries)
+
+
+def mark_choice(answer: Any, true: str, letters: dict[str, str]) -> Mark:
+    """Compare a choice, given by its letter or its name, with the true one."""
+    text = normalised(answer).strip("(). ")
+    chosen = letters.get(text.upper(), text)
+    if chosen in letters.values() and answer is not None:
+        return Mark("right" if chosen == true else "wrong", [])
+    if text in BLANKS:
+        return Mark("blank", [None])
+    return Mark("unreadable", [], say("homework.not_choice", letters=", ".join(letters)))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Grade(Report):
+    """What `Exercise.grade` found.
+
+    Attributes
+    ----------
+    marks
+        A `Mark` for each quantity that the exercise asks for.
+    broken
+        The KKT conditions that the answer breaks.
+    slips
+        For each slip that would give the student's numbers, the quantity that shows it.
+    """
+
+    kind: str
+    marks: dict[str, Mark]
+    broken: tuple[Condition, ...]
+    slips: dict[str, str]
+    lang: str = "en"
+
+    @property
+    def ok(self) -> bool:
+        """Whether something is answered, and all of that is right."""
+        return {mark.status for mark in self.marks.values()} - {"blank"} == {"right"}
+
+    @property
+    def complete(self) -> bool:
+        """Whether nothing is left blank."""
+        return all(None not in mark.entries for mark in self.marks.values())
+
+    def blocks(self) -> list[Block]:
+        """The marks, then the broken conditions, the slips and a hint for what they leave open."""
+
+        def verdict(mark: Mark) -> str | Verdict:
+            partly = mark.status == "right" and None in mark.entries
+            text = say("homework.so_far" if partly else f"homework.{mark.status}")
+            return text if mark.status == "blank" else Verdict(mark.status == "right", text)
+
+        def breaks(row: Condition) -> str:
+            where = "" if row.worst is None else say("homework.at", x=symbol("x", row.worst))
+            name = say(f"kkt.{row.name}")
+            return say("homework.broken", name=name, formula=row.formula, where=where)
+
+        rows = [[title(name), verdict(mark)] for name, mark in self.marks.items()]
+        wrong = [name for name, mark in self.marks.items() if mark.status == "wrong"]
+        # Later quantities follow from earlier ones, so only the first wrong one is worth a hint.
+        hinted = [name for name in wrong[:1] if name not in self.slips.values()]
+        family = "step" if self.kind == "smo_step" else "solve"
+        return [
+            Table([say("report.quantity"), say("kkt.verdict")], rows, text_columns=2),
+            *(mark.note for mark in self.marks.values() if mark.note),
+            *map(breaks, self.broken),
+            *(say("homework.slip", slip=say(f"homework.slip_{slip}")) for slip in self.slips),
+            *(say(f"homework.hint_{family}_{name}") for name in hinted),
+        ]
