@@ -50,7 +50,7 @@ def figure(name: str, *, lang: str = "en", theme: str = "slides") -> Slide:
     with style.context("default"):
         page = Page(name, lang, theme)
         FIGURES[name](page)
-    return page.figure
+        return page.finish()
 
 
 def title(name: str, *, lang: str = "en") -> str:

@@ -15,11 +15,11 @@ WIDE, MEDIUM, NARROW = (-7.8, 9.6, -4.3, 4.4), (-5.2, 5.2, -4.1, 4.1), (-4.2, 4.
 POSITIVE = [
     (-2.3, 1.25),
     (1.9, 1.25),
-    (-0.3, 2.0),
+    (-0.2, 2.4),
     (-2.4, 2.7),
     (1.2, 3.0),
     (-0.9, 3.4),
-    (3.1, 2.35),
+    (2.8, 2.1),
 ]
 NEGATIVE = [
     (0.1, -1.25),
@@ -46,7 +46,7 @@ def band(positive: Any = (), negative: Any = (), C: float = np.inf) -> Problem:
 
 def intruders() -> Problem:
     """`band`, with points inside it and on its wrong side."""
-    return band([(-5.3, 0.5), (4.7, -0.7)], [(-3.9, 0.35), (3.5, -0.15)], C=0.5)
+    return band([(-5.3, 0.5), (4.7, -0.7)], [(-3.9, 0.35), (3.5, -0.3)], C=0.5)
 
 
 def moons(n: int, noise: float, seed: int = 0) -> tuple[Matrix, Vector]:

@@ -46,12 +46,14 @@ def kernels(page: Page) -> None:
     """Three kernels on two moons."""
     problem = Problem(*data.moons(13, noise=0.07, seed=1), C=10)
     choices = {"linear": Linear(), "polynomial": Polynomial(3, coef0=1), "rbf": RBF(1)}
-    for pen, (key, kernel) in zip(page.row(3, (-2.0, 2.0, -2.0, 2.0)), choices.items()):
+    for pen, (key, kernel) in zip(page.row(3, (-1.95, 1.95, -2.05, 2.05)), choices.items()):
         solution = solve(problem.replace(kernel=kernel))
-        sketch(pen, solution)
+        drawing = sketch(pen, solution)
+        for rings in (drawing.free, drawing.bound):
+            rings.remove()
         pen.title(page.say(key))
         bare(pen, page.say("wrong", count=np.sum(solution.margins < 0), N=len(problem.y)))
-    page.legend(3)
+    page.legend()
 
 
 def c_and_gamma(page: Page) -> None:
@@ -86,7 +88,7 @@ def gram_matrix(page: Page) -> None:
     """The Gaussian kernel passes the eigenvalue test; the sigmoid fails it."""
     problem = Problem(*datasets.separable(16, seed=1))
     grid = page.figure.add_gridspec(2, 2, width_ratios=[1, 2.2])
-    choices: dict[str, Kernel] = {"rbf": RBF(0.2), "sigmoid": Sigmoid(0.5, -1)}
+    choices: dict[str, Kernel] = {"rbf": RBF(0.2), "sigmoid": Sigmoid(0.35, 1.5)}
     for row, (key, kernel) in enumerate(choices.items()):
         matrix, values = page.pen(grid[row, 0]), page.pen(grid[row, 1])
         plot.gram(problem.replace(kernel=kernel), matrix.ax, lang=page.lang)
@@ -94,6 +96,6 @@ def gram_matrix(page: Page) -> None:
         matrix.name_axes("", page.say(key))
         report = check_kernel(kernel, problem.X)
         draw(plot.spectrum, report, values)
-        values.ax.set(xticks=[], xlabel="", ylabel="λ")
+        values.ax.set(xticks=[], xlabel="", ylabel="", ylim=(-3, 14))
         verdict = page.say("valid" if report.ok else "invalid")
         values.title(verdict, page.theme.accent if report.ok else page.theme.alarm)

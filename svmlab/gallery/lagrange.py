@@ -63,11 +63,14 @@ def duality(page: Page) -> None:
     dual.line(np.column_stack([alphas, values]), theme.accent, 3.5, label="g(α) = min L(w, α)")
     for alpha, marker in [(0.15, "v"), (best.alpha[0], "*"), (0.9, "D")]:
         lowest = Solution(problem, [alpha, alpha])
+        colour = theme.accent if marker == "*" else theme.alarm
         lagrangian = w**2 / 2 - 2 * alpha * (w - 1)
-        primal.line(np.column_stack([w, lagrangian]), theme.accent, 1.6, ls=DASHED, label="L(w, α)")
+        primal.line(np.column_stack([w, lagrangian]), colour, 1.8, ls=DASHED, label="L(w, α)")
         for pen, at in [(primal, lowest.w[0]), (dual, alpha)]:
-            pen.dots([at, lowest.dual_objective], size=24 if marker == "*" else 12, marker=marker)
-        primal.label(f"α = {show(alpha)}", [lowest.w[0], lowest.dual_objective], theme.accent)
+            pen.dots(
+                [at, lowest.dual_objective], colour, 24 if marker == "*" else 12, marker=marker
+            )
+        primal.label(f"α = {show(alpha)}", [lowest.w[0], lowest.dual_objective], colour)
     for pen in (primal, dual):
         pen.ax.axhline(height, color=theme.ink, lw=1.3, ls=DOTTED, label=page.say("optimum"))
     dual.label(page.say("touch", value=show(height)), [best.alpha[0], height])
@@ -93,6 +96,7 @@ def dual_by_hand(page: Page) -> None:
     alpha = np.stack([first, second], axis=-1)
     D = 2 * alpha.sum(axis=-1) - np.einsum("...i,ij,...j", alpha, Q, alpha) / 2
     for level in (-3, -1.2, -0.25, 0.44):
+        pen.ax.contourf(first, second, D, [level, D.max()], colors=[theme.muted], alpha=0.07)
         curve = level_curve((first, second, D), level)
         pen.line(curve, theme.muted, 1, label=page.say("contours"))
     touching = level_curve((first, second, D), optimum.dual_objective)

@@ -25,7 +25,7 @@ def many_separators(page: Page) -> None:
     """The widest band in each of three directions."""
     problem = data.band()
     best = solve(problem)
-    for pen, turn in zip(page.row(3, data.NARROW), np.radians([-22, 0, 25])):
+    for pen, turn in zip(page.row(3, (-4.2, 4.2, -5.4, 5.4)), np.radians([-22, 0, 25])):
         direction = best.w @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
         heights = problem.X @ direction
         low, high = heights[problem.y < 0].max(), heights[problem.y > 0].min()
@@ -130,7 +130,7 @@ def why_the_width(page: Page) -> None:
     pen.samples(minus, -1, 15)
     pen.arrow(minus, plus + 0.02 * (minus - plus), theme.ink)
     pen.arrow(minus, tip, lw=4)
-    right_angle(pen, tip, plus - tip, -normal, 0.22)
+    right_angle(pen, tip, plus - tip, -normal, 0.3)
     angles = np.linspace(np.arctan2(*normal[::-1]), np.arctan2(*(plus - minus)[::-1]), 21)
     arc = minus + 0.55 * np.column_stack([np.cos(angles), np.sin(angles)])
     pen.line(arc, width=1.4)

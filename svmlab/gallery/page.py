@@ -13,6 +13,8 @@ from svmlab.plot.fonts import plain, require_font
 from svmlab.plot.pen import Pen
 from svmlab.words.phrases import say
 
+INDICES = "⁽⁾¹²₁₂₃₄₅"
+
 
 class _Settled(ConstrainedLayoutEngine):
     """Panels of a fixed shape need a second round before all their labels fit."""
@@ -57,6 +59,13 @@ class Page:
         panel, column = self.pen(grid[0], view=view), self.pen(grid[1])
         column.ax.set_axis_off()
         return panel, column
+
+    def finish(self) -> Slide:
+        """The figure. A one-letter name of a y axis is set upright, to be easier to recognise."""
+        for ax in self.figure.axes:
+            if ax.name != "3d" and len((name := ax.get_ylabel()).rstrip(INDICES)) == 1:
+                ax.set_ylabel(name, rotation=0, va="center", labelpad=6 + 3 * len(name))
+        return self.figure
 
     def legend(self, columns: int = 4, classes: bool = True) -> None:
         """One legend, under all the panels. Where room is short, it leaves out the two classes."""

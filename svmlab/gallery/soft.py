@@ -26,9 +26,9 @@ def slack(page: Page) -> None:
 
 def kkt_staircase(page: Page) -> None:
     """An early step of SMO, and the optimum."""
-    problem = data.intruders()
+    problem = Problem(*datasets.overlapping(10, seed=254), C=1)  # No two markers overlap.
     early, optimal = page.row(2)
-    *_, step = islice(smo_steps(problem), 5)
+    *_, step = islice(smo_steps(problem), 6)
     for pen, solution, key in [
         (early, step.solution, "early"),
         (optimal, solve(problem), "optimal"),

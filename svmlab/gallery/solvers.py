@@ -42,7 +42,9 @@ def smo_convergence(page: Page) -> None:
     """The two objectives close in on the optimum."""
     steps = list(smo_steps(Problem(*datasets.overlapping(24), C=1)))
     meeting, distance = page.row(2)
-    draw(plot.convergence, steps, meeting)
+    drawing = draw(plot.convergence, steps[:14], meeting)
+    (count, above), below = drawing.primal.get_data(), drawing.dual.get_ydata()
+    meeting.ax.fill_between(count, below, above, fc=page.theme.muted, alpha=0.15)
     draw(plot.convergence, steps, distance, log=True)
     meeting.title(page.say("meeting"))
     distance.title(page.say("distance"))
@@ -54,7 +56,7 @@ def routes_agree(page: Page) -> None:
     problem = data.intruders()
     report = cross_check(problem.replace(X=problem.X + np.array([0, 2])))  # So that b is not 0.
     for pen, (route, solution) in zip(
-        page.row(3, (-5.8, 5.8, -2.8, 6.8)), report.solutions.items()
+        page.row(3, (-6.3, 5.9, -3.9, 7.9)), report.solutions.items()
     ):
         sketch(pen, solution)
         pen.title(page.say(route))

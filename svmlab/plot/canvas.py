@@ -115,4 +115,6 @@ def legend(where: Any, columns: int = 4) -> Legend | None:
         if isinstance(handle, PathCollection):  # Full size, however small they are in a crowd.
             least = size * (0.6 if len(handle.get_facecolor()) else 0.9)
             handle.set_sizes(np.clip(handle.get_sizes(), least**2, (1.05 * size) ** 2))
+            if len(entries[text.get_text()].get_offsets()) > 100:
+                handle.set(alpha=1, linewidth=np.maximum(handle.get_linewidth(), 0.8))
     return key

@@ -133,7 +133,7 @@ def curves(pen: Pen, grid: Grid) -> dict[str, Any]:
     below, middle, above = (level_curve(grid, level) for level in LEVELS)
     width = float(np.clip(scatter.marker_size(pen, 30) / 4, 1.6, 2.6))
     # In a crowd the lines go over the points, or they would be buried.
-    layer = 5.4 if any(artist.get_rasterized() for artist in pen.ax.collections) else 3
+    layer = 5.4 if any(len(markers.get_offsets()) > 100 for markers in pen.ax.collections) else 3
     name = pen.say("plot.boundary") if len(middle) else None
     line = pen.line(middle, width=width, label=name, zorder=layer)
     margins = []

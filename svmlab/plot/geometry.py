@@ -67,7 +67,7 @@ def slack(
     segments.set(label=pen.say(name) if len(short) else None, zorder=3.5)
     segments.set_rasterized(len(short) > scatter.CROWD)
     labels = [
-        pen.label(f"{symbol('ξ', i)} = {show(xi[i], digits=3)}", end, pen.theme.accent)
+        pen.label(f"{symbol('ξ', i)} = {show(xi[i], digits=3)}", [end, at[i]], pen.theme.accent)
         for i, end in zip(short[:MOST_SLACKS_NAMED], ends)
     ]
     return pen.finish(legend, segments=segments, labels=labels)
@@ -162,7 +162,9 @@ def mark_width(pen: Pen, solution: Solution) -> tuple[Any, Any]:
     start, end = _emptiest(pen, solution, -half, half, np.linspace(0.1, 0.6, 40))
     text = f"2/‖w‖ = {show(solution.width, digits=3)}"
     arrow = pen.arrow(start, end, heads="<|-|>")
-    return arrow, pen.label(text, 0.27 * start + 0.73 * end, pen.theme.accent)
+    return arrow, pen.label(
+        text, start + np.outer([1, 0, 0.75, 0.25], end - start), pen.theme.accent
+    )
 
 
 def mark_normal(pen: Pen, solution: Solution) -> tuple[Any, Any]:
@@ -171,7 +173,7 @@ def mark_normal(pen: Pen, solution: Solution) -> tuple[Any, Any]:
     length = np.clip(0.8 * solution.geometric_margin, 0.1 * side, 0.2 * side)
     tip = length * unit_normal(solution)
     start, end = _emptiest(pen, solution, 0 * tip, tip, np.linspace(0.1, 0.65, 40))
-    return pen.arrow(start, end, pen.theme.ink), pen.label("w", 0.4 * start + 0.6 * end)
+    return pen.arrow(start, end, pen.theme.ink), pen.label("w", [0.4 * start + 0.6 * end, end])
 
 
 def name_line(pen: Pen, solution: Solution, level: int) -> Any:

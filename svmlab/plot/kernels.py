@@ -100,8 +100,8 @@ def lift(
     if ax is not None and getattr(ax, "name", "3d") != "3d":
         raise InvalidInputError(say("plot.not_3d"))
     pen = Pen(ax, lang, projection="3d")
-    span = np.where(np.ptp(at, axis=0) > 0, np.ptp(at, axis=0), np.ptp(at, axis=0).max() or 1)
-    low, high = at.min(axis=0) - 0.08 * span, at.max(axis=0) + 0.08 * span
+    middle, span = scatter.extent(at)
+    low, high = middle - 0.58 * span, middle + 0.58 * span
     _cube(pen, low, high, names)
     # The cube's sides look equal, so the plane's tilt is that in units of the sides.
     tilt = normal * span / (np.linalg.norm(normal * span) or 1)

@@ -38,7 +38,8 @@ class Label(Annotation):
     leader: Matrix | None = None
 
     def __init__(self, text: str, at: Any, **style: Any) -> None:
-        super().__init__(text, tuple(at), (0, 0), textcoords="offset points", **style)
+        self.anchors = np.atleast_2d(at)
+        super().__init__(text, tuple(self.anchors[0]), (0, 0), textcoords="offset points", **style)
         self.set(ha="center", va="center", in_layout=False, zorder=8)
         self.dropped = False
 
@@ -49,14 +50,16 @@ class Label(Annotation):
         ax: Any = self.axes
         to_points = Affine2D().scale(72 / ax.figure.dpi)
         self.set_visible(True)
-        self.xyann, self.leader = (0, 0), None
-        anchor = (ax.transData + to_points).transform(self.xy)
+        self.xyann, self.leader, self.dropped = (0, 0), None, True
         frame = ax.bbox.transformed(to_points).padded(-INSET).extents
-        centre = self.place(anchor, frame, _obstacles(self, renderer), renderer)
-        self.dropped = centre is None
+        around = _obstacles(self, renderer)
+        for point in self.anchors:
+            self.xy = tuple(point)
+            anchor = (ax.transData + to_points).transform(point)
+            if (centre := self.place(anchor, frame, around, renderer)) is not None:
+                self.xyann, self.dropped = tuple(centre - anchor), False
+                break
         self.set_visible(not self.dropped)
-        if centre is not None:
-            self.xyann = tuple(centre - anchor)
         if self.get_alpha() == 0:  # Hidden, but it keeps its place.
             return
         if self.leader is not None:
@@ -173,7 +176,7 @@ def _obstacles(label: Label, renderer: Any) -> Obstacles:
     for arrow in ax.patches:
         if hasattr(arrow, "ends") and arrow.get_visible():
             paths.append(ax.transData.transform(arrow.ends) * scale)
-            boxes.append(np.hstack([paths[-1] - 5, paths[-1] + 5]))  # The heads.
+            boxes.append(np.hstack([paths[-1] - 8, paths[-1] + 8]))  # The heads.
     texts, order = [np.empty((0, 4))], list(ax.texts)
     for text in order:
         waiting = isinstance(text, Label) and order.index(text) >= order.index(label)

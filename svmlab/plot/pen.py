@@ -48,7 +48,7 @@ class Pen:
 
     def title(self, text: str, colour: str | None = None, scale: float = 1) -> Any:
         """Name the panel."""
-        return self.ax.set_title(text, **self.font(text, colour, scale))
+        return self.ax.set_title(text, pad=self.size / 2, **self.font(text, colour, scale))
 
     def name_axes(self, x: str, y: str) -> None:
         """Name the two axes."""
@@ -70,6 +70,7 @@ class Pen:
     def line(self, points: Any, colour: str | None = None, width: float = 2.5, **style: Any) -> Any:
         """A line through the rows of `points`."""
         colour, columns = colour or self.theme.ink, np.asarray(points, float).T
+        style.setdefault("solid_capstyle", "butt")
         return self.ax.plot(*columns, color=colour, lw=width * self.weight, **style)[0]
 
     def segments(
@@ -118,7 +119,7 @@ class Pen:
         return self.dots(points, "none", size, **edges | {"zorder": 4} | style)
 
     def label(self, text: str, at: Any, colour: str | None = None, scale: float = 1) -> Label:
-        """Text near a point, wherever there is room. Earlier labels choose first."""
+        """Text near a point, or near the first of several with room. Earlier labels go first."""
         return self.ax.add_artist(Label(text, at, **self.font(text, colour, scale)))
 
     def line_label(

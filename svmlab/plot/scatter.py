@@ -72,11 +72,12 @@ def class_name(problem: Problem, sign: int) -> str:
     )
 
 
-def _extent(values: Matrix) -> tuple[Vector, Vector]:
+def extent(values: Matrix) -> tuple[Vector, Vector]:
     """The middle of each column, and its range; a column that does not vary borrows one."""
     middle, span = (values.min(axis=0) + values.max(axis=0)) / 2, np.ptp(values, axis=0)
     real = span > 1e-12 * abs(middle)
-    return middle, np.where(real, span, span[real].max(initial=0) or abs(middle).max() or 1)
+    borrowed = span[real].max(initial=0) or abs(middle).max() or 1
+    return middle, np.where(real, span, np.maximum(borrowed, 1e-12 * abs(middle)))
 
 
 def _holds(ax: Any, at: Matrix) -> bool:
@@ -93,11 +94,11 @@ def window(pen: Pen, at: Matrix, to_scale: bool = False, shape: float | None = N
     `shape` is the window's width over its height.
     """
     ax = pen.ax
-    middle, span = _extent(at)
+    middle, span = extent(at)
     equal = to_scale or span.max() <= LOPSIDED * span.min()
     if not _holds(ax, at):
         if not (ax.get_autoscalex_on() or ax.get_autoscaley_on()):  # Keep what is on show.
-            middle, span = _extent(np.vstack([at, ax.viewLim.get_points()]))
+            middle, span = extent(np.vstack([at, ax.viewLim.get_points()]))
         if equal:
             room = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
             shape = shape or float(np.clip(room.width / room.height, 0.8, 1.3))
@@ -117,7 +118,7 @@ def plane(pen: Pen, problem: Problem, to_scale: bool = False) -> None:
 def number_line(pen: Pen, problem: Problem, values: Vector, name: str) -> None:
     """Set up the axes for one number per point, with each class at the height of its y."""
     if not _holds(pen.ax, np.column_stack([values, np.resize([-1.5, 1.5], len(values))])):
-        [middle], [span] = _extent(values[:, None])
+        [middle], [span] = extent(values[:, None])
         reach = (0.5 + PADDING) * span
         pen.ax.set(xlim=(middle - reach, middle + reach), ylim=(-2, 2))
     pen.ticks(pen.ax.yaxis, {-1: "−1", 1: "+1"})
@@ -140,7 +141,7 @@ def classes(pen: Pen, problem: Problem, at: Matrix) -> dict[str, Any]:
             *(at[problem.y == sign], sign, size),
             label=class_name(problem, sign),
             zorder=5 + 0.1 * (sign == rarer),
-            alpha=0.5 if crowd else None,
+            alpha=max(0.2, 0.8 * (CROWD / len(at)) ** 0.4) if crowd else None,
             rasterized=crowd,
         )
         for name, sign in [("positive", 1), ("negative", -1)]

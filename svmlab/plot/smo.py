@@ -148,7 +148,7 @@ def convergence(
     """
     count, primal, dual, violation = _history(steps).T
     pen = Pen(ax, lang)
-    theme, marker = pen.theme, "o" if len(count) <= 20 else None
+    theme = pen.theme
     series: dict[str, Any] = {
         "primal": (primal, theme.alarm, DASHED),
         "dual": (dual, theme.accent, "-"),
@@ -159,7 +159,8 @@ def convergence(
             "violation": (violation, theme.ink, DOTTED),
         }
     artists = {}
-    for name, (values, colour, style) in series.items():
+    for (name, (values, colour, style)), shape in zip(series.items(), "v^"):
+        marker = shape if len(count) <= 20 else None
         artists[name] = pen.line(np.column_stack([count, values]), colour, ls=style, marker=marker)
         artists[name].set_label(pen.say(f"plot.{name}"))
     pen.name_axes(pen.say("plot.step"), "" if log else pen.say("plot.objective"))

@@ -41,6 +41,10 @@ def faults(figure):
             box = label.get_window_extent()
             found += [f"{label} touches the frame"] * (not inside(box, ax.bbox))
             found += [f"{label} touches a marker"] * any(map(box.overlaps, marker_boxes(ax)))
+        for axis in (ax.xaxis, ax.yaxis) if ax.name != "3d" and ax.axison else ():
+            others = [ax.bbox, *(tick.get_window_extent() for tick in axis.get_ticklabels())]
+            hit = axis.label.get_text() and axis.label.get_window_extent().count_overlaps(others)
+            found += [f"{axis.label} touches its axis"] * bool(hit)
         for legend in legends if ax.axison else []:
             found += ["a legend covers a panel"] * bool(
                 legend.get_window_extent().overlaps(ax.bbox)
@@ -91,6 +95,13 @@ def test_random_problems_are_legible(seed):
     ][seed % 3]()
     assert faults(crowded.figure) == faults(other.figure) == []
     assert any(text.get_visible() for text in crowded.ax.texts)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_width_is_always_named_on_a_classroom_problem(seed):
+    drawing = plot.margin(solve(Problem(*datasets.separable(seed=seed))))
+    assert faults(drawing.figure) == []
+    assert drawing.labels[0].get_visible() and "2/‖w‖" in drawing.labels[0].get_text()
 
 
 def test_a_label_with_no_room_is_dropped_and_comes_back():
