@@ -29,6 +29,7 @@ h1 {{ font-size: 1.6rem; overflow-wrap: anywhere }}
 h2 {{ font-size: 1.2rem; margin: 2rem 0 .5rem }}
 th {{ border-bottom: 1px solid #888 }}
 tbody tr:nth-child(even) {{ background: #f4f5f7 }}
+td:first-child {{ white-space: nowrap }}
 img {{ width: 100% }}
 .svmlab {{ overflow-x: auto }}
 </style>

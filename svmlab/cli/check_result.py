@@ -71,7 +71,7 @@ class CheckResult(Report):
             *self.kkt.solution.blocks(),
             say("check.misclassified", count=self.misclassified, total=len(self.data.y)),
         ]
-        nearly = given and not self.ok and max(c.residual for c in self.kkt.failures) < 0.02
+        nearly = given and not self.ok and all(row.residual < 0.02 for row in self.kkt.failures)
         kkt = self.kkt.blocks() + [say("check.rounded")] * nearly
         return [solution, kkt] if self.routes is None else [solution, self.routes.blocks(), kkt]
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from svmlab.files.limits import refusal
 
@@ -33,6 +34,7 @@ def to_number(cell: str, decimal: str = ".") -> float:
     return float(cell.replace(group, "").replace("'", "").replace(",", "."))
 
 
+@lru_cache(2**14)
 def is_number(cell: str) -> bool:
     """Whether a cell is a number with either decimal mark."""
     return any(not math.isnan(to_number(cell, decimal)) for decimal in GRAMMARS)

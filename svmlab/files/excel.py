@@ -23,7 +23,9 @@ def read_excel(path: Path, sheet: str | None, header: bool | None, decimal: str 
         name: [list(map(_text, row)) for row in list(rows.values())[:HEAD]]
         for name, rows in sheets.items()
     }
-    tables = [name for name in sheets if sum(any(map(is_number, row)) for row in heads[name]) > 1]
+    counts = {name: sum(any(map(is_number, row)) for row in heads[name]) for name in sheets}
+    # One row of numbers is a note, such as a date, unless there is nothing else.
+    tables = [name for name in sheets if counts[name] > 1] or [n for n in sheets if counts[n]]
     if len(tables) > 1:
         raise refusal("which_sheet", names=listed(tables), first=tables[0])
     if not tables:

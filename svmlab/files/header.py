@@ -115,18 +115,20 @@ def _is_numeric_header(rows: list[Row], number: int) -> bool:
     first, *rest = rows
     names = [cell for cell in first if cell]
     counts = [[str(k + base) for k in range(len(names))] for base in (0, 1)]
-    if len(names) < 2 or not rest:
+    if not rest:
         return False
-    if is_telling(names[-1]) and names[:-1] == counts[0][:-1]:
-        return True
+    if names[:-1] == counts[0][:-1] and is_telling(names[-1]) and len(names) > 1:
+        return all(names[-1] not in row for row in rest)  # 0,1,y, unless y is a label.
     if names not in counts:
         return False
     for k, name in enumerate(first):
-        below = {row[k] for row in rest if k < len(row) and not is_missing(row[k])}
-        two_others = len(below) == 2 and to_number(name) not in map(to_number, below)
-        if below and (not name or (two_others and (k + 1 == _span(first) or len(rest) > 7))):
+        below = [row[k] for row in rest if k < len(row) and not is_missing(row[k])]
+        if not name and below:  # An index, or else a missing value.
+            return k == 0 and len(below) > 2 and _are_row_names(below)
+        two_others = len(set(below)) == 2 and to_number(name) not in map(to_number, below)
+        if two_others and len(names) > 1 and (k + 1 == _span(first) or len(rest) > 7):
             return True
-    if names == counts[0] or len(names) > 3:
+    if len(names) > (1 if names == counts[0] else 3):
         raise refusal("which_header", row=number, cells=", ".join(names[:6]))
     return False
 

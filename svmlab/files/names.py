@@ -8,7 +8,8 @@ LABEL = re.compile(
 )
 ROW_NUMBER = re.compile(
     r"(?i)|#|№|i|id|idx|index|no\.?|nr\.?|s/?n|s\.? ?no\.?|serial|unnamed: \d+(\.\d+)?"
-    r"|(row|sample|case|serial|record|obs)[ _.-]?(id|no\.?|num|number|index|names?)|row|obs"
+    r"|(row|sample|case|serial|record|obs|patient|student|subject|user)"
+    r"[ _.-]?(id|no\.?|num|(code )?number|index|names?)|row|obs"
     r"|.*[ _.-]id|id[ _.-].*|(?-i:.*[^A-Z]I[dD])|.*(编号|序号|編號|序號)|学号|行号|索引"
 )
 COORDINATE = re.compile(r"(?i)[xyz]|(x|f|feature|特征)[ _]?[\d₀-₉]+")

@@ -33,10 +33,12 @@ def counts_rows(column: Column) -> bool:
 def _may_be_index(column: Column, first: bool) -> bool:
     """Whether its values could be row numbers: shuffled, with gaps, or from any start."""
     values, N = column.numbers, len(column.numbers)
-    if COORDINATE.fullmatch(column.name) or (values % 1 != 0).any() or values.min() < 0:
+    if COORDINATE.fullmatch(column.name) or column.fractional or not values.min() >= 0:
         return False
-    if len(column.distinct) < N or N < 3:
+    if N < 3 or np.ptp(values) < N - 1:
         return False
+    if len(column.distinct) < N:  # A patient who comes twice keeps the same number.
+        return first and not column.heading and len(column.distinct) > max(0.9 * N, MOST_CLASSES)
     rising, packed = bool((np.diff(values) > 0).all()), np.ptp(values) == N - 1
     if N < BEYOND_CHANCE:
         unnamed = not column.heading and N > 4

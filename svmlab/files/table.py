@@ -53,18 +53,19 @@ class Column:
     @cached_property
     def textual(self) -> bool:
         """Whether most of what it holds is text."""
-        return 2 * np.isfinite(self.numbers).sum() < (~self.missing).sum()
+        return not self.parsed and 2 * np.isfinite(self.numbers).sum() < (~self.missing).sum()
 
     @cached_property
     def fractional(self) -> bool:
         """Whether it holds measurements, which neither number rows nor name classes."""
-        return not self.textual and bool((self.numbers % 1 > 0).any())
+        return not self.textual and bool((self.numbers > np.floor(self.numbers)).any())
 
     @cached_property
     def distinct(self) -> set[Any]:
         """Its different values."""
-        values = self.cells if self.textual else self.numbers
-        return set(values[~self.missing if self.textual else np.isfinite(values)].tolist())
+        if self.textual:
+            return set(self.cells[~self.missing])
+        return set(np.unique(self.numbers[np.isfinite(self.numbers)]).tolist())
 
 
 @dataclass(eq=False)

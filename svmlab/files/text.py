@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,11 @@ from svmlab.words.phrases import say
 SEPARATORS = ("\t", ";", ",", "|", " ")  # In a tie the earlier wins.
 LOOKALIKES = {",": "，", ";": "；", " ": "\t\u3000\xa0"}
 BLANK = ' \t\u3000\xa0,;，；"\x1a\ufeff'
+COMMA, QUOTED_COMMA = re.compile(r",\d"), re.compile(r'"[ +−-]*[\d.\xa0\u202f]+,\d')
+DECIMAL_COMMA = re.compile(r"(?<![^\s;|-])(0,\d+|\d+,(\d\d?|\d{4,}))(?![^\s;|])")  # Not like 1,234.
+# Before 3.1 pandas may round a number's last digit wrongly unless told; since, telling it warns.
+OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+EXACT: Any = {"float_precision": "round_trip"} if OLD_PANDAS else {}
 
 Lines = dict[int, str]  # By their numbers in the file.
 
@@ -102,23 +108,27 @@ def read_text(
         headings = (
             names if names and is_header_comment(names, head[start:], spaced=spaced) else None
         )
-    body = _read_body(texts[start:], separator, _split(texts[start], separator), decimal)
+    body, decimal = _read_body(texts[start:], separator, _split(texts[start], separator), decimal)
     notes: list[str] = []
     if len(skipped) > (headings is not None):
         notes.append(say("files.note_skipped", rows=listed(sorted(skipped))))
     return tabulate(body, headings, numbers[start:], notes, decimal)
 
 
-def _read_body(lines: list[str], separator: str, first: Row, decimal: str | None) -> list[Vector]:
-    """The columns: as numbers where pandas can tell that safely, and otherwise as text."""
+def _read_body(
+    lines: list[str], separator: str, first: Row, decimal: str | None
+) -> tuple[list[Vector], str | None]:
+    """The columns, as numbers where pandas can tell that safely, and any known decimal mark."""
     text = _unify("\n".join(lines), separator)
     if separator == " ":
         width = max(len(line.split()) for line in lines)
     else:
         width = max(line.count(separator) for line in text.split("\n")) + 1
     require_shape(len(lines), width)
-    # With a comma in any number, 1.234 is in doubt too, so every cell stays text for now.
-    commas = decimal == "," or ("," in text and (separator != "," or '"' in text))
+    # With a comma in any number 1.234 is in doubt too, so cells stay text until that is settled.
+    commas = decimal == "," or bool((QUOTED_COMMA if separator == "," else COMMA).search(text))
+    plain_commas = commas and separator != "," and "." not in text and decimal != "."
+    plain_commas = plain_commas and (decimal == "," or bool(DECIMAL_COMMA.search(text)))
     worded = {k: object for k, cell in enumerate(first) if is_word(cell)}
     with parsing("CSV"):
         frame = pd.read_csv(
@@ -126,18 +136,20 @@ def _read_body(lines: list[str], separator: str, first: Row, decimal: str | None
             sep=r"\s+" if separator == " " else separator,
             names=range(width),
             index_col=False,
-            dtype=object if commas else worded,
+            dtype=object if commas and not plain_commas else worded,
+            decimal="," if plain_commas else ".",
             na_filter=False,
             skipinitialspace=True,
             low_memory=False,
-            float_precision="round_trip",
+            **EXACT,
         )
-    return [
+    columns = [
         series.to_numpy()
         if series.dtype.kind in "iuf"
         else np.array([str(cell).strip() for cell in series.tolist()], dtype=object)
         for _, series in frame.items()
     ]
+    return columns, "," if plain_commas else decimal
 
 
 def _join_quoted(lines: Lines, separator: str) -> Lines:

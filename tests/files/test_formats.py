@@ -1,0 +1,180 @@
+"""Excel, LIBSVM, NumPy and MATLAB; the limits; files of multipliers."""
+
+import gzip
+import pickle
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from openpyxl import Workbook
+from scipy import io, sparse
+from sklearn.datasets import dump_svmlight_file
+
+from svmlab import InvalidInputError, datasets, read_data
+from svmlab.files import read_multipliers
+
+X, y = datasets.watermelon()
+ROWS = [["id", "a", "b", "y"], *([k, *x, int(s)] for k, (x, s) in enumerate(zip(X.tolist(), y)))]
+
+
+def assert_same(data):
+    assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), y.tolist())
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def workbook(**sheets):
+        book = Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "book.XLSX")
+        return tmp_path / "book.XLSX"
+
+    return workbook
+
+
+def test_excel_layouts(workbook):
+    assert_same(read_data(workbook(a=ROWS)))
+    assert_same(read_data(workbook(a=ROWS[1:])))
+    assert_same(read_data(workbook(a=[["Title"], [], *([None, *row] for row in ROWS)])))
+    assert_same(read_data(workbook(a=[[f" {c}".replace(".", ",") for c in row] for row in ROWS])))
+    assert_same(read_data(workbook(notes=[["Read me"], ["Year", 2016]], data=ROWS, blank=[])))
+
+
+def test_excel_sheets_are_chosen(workbook):
+    path = workbook(test=ROWS[:12], train=ROWS)
+    assert_same(read_data(path, sheet="train"))
+    for sheet, message in [(None, "--sheet"), ("other", "test, train")]:
+        with pytest.raises(InvalidInputError, match=message):
+            read_data(path, sheet=sheet)
+
+
+@pytest.mark.parametrize("cell", [None, "#DIV/0!", "=1+1", "high", True])
+def test_excel_bad_cell(workbook, cell):
+    with pytest.raises(InvalidInputError, match=r"ow 20, column 'b'"):
+        read_data(workbook(a=[*ROWS, [], [17, 0.5, cell, 1]]))
+
+
+@pytest.mark.parametrize("zero_based", [False, True])
+def test_libsvm(tmp_path, zero_based):
+    dump_svmlight_file(X, y, str(tmp_path / "melon"), zero_based=zero_based, comment="melons")
+    assert_same(read_data(tmp_path / "melon"))
+
+
+def test_libsvm_as_typed(read, refused):
+    data = read("My data\r\n+1 1:0.5 3:2 \r\n\r\n-1\r\n-1 3:1 # note\r\n".encode("utf-16"))
+    assert (data.X.tolist(), data.rows.tolist()) == ([[0.5, 0, 2], [0, 0, 0], [0, 0, 1]], [2, 4, 5])
+    for bad in ["-1 1:x", "-1 2:1 1:1", "-1 1:nan", "cat 1:1"]:
+        assert "row 3" in refused(f"1 1:1\n\n{bad}\n1 1:2\n")
+
+
+@pytest.mark.parametrize("index", [10**6, 2 * 10**9, 10**30])
+def test_an_enormous_feature_index_is_refused(refused, index):
+    assert "size limit" in refused(f"1 1:1\n-1 {index}:1\n")
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"X": X, "y": y},
+        {"X": X.T, "y": y[:, None]},
+        {"points": X, "classes": y},
+        {"X": X, "y": y, "Xval": X[:5], "yval": y[:5]},
+        {"data": np.column_stack([X, y])},
+    ],
+)
+def test_numpy_and_matlab(tmp_path, variables):
+    np.savez(tmp_path / "a.npz", **variables)
+    io.savemat(tmp_path / "a.mat", variables)
+    assert_same(read_data(tmp_path / "a.npz"))
+    assert_same(read_data(tmp_path / "a.mat"))
+
+
+def test_matlab_sparse_points_and_a_choice_of_labels(tmp_path):
+    io.savemat(tmp_path / "a.mat", {"X": sparse.csc_matrix(X), "good": y, "ripe": -y})
+    assert_same(read_data(tmp_path / "a.mat", "good"))
+    with pytest.raises(InvalidInputError, match="--label"):
+        read_data(tmp_path / "a.mat")
+
+
+class Toucher:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def test_nothing_is_unpickled(tmp_path, save):
+    toucher = Toucher(tmp_path / "touched")
+    np.savez(tmp_path / "a.npz", X=np.array([toucher] * 2), y=[0, 1])
+    for path in [tmp_path / "a.npz", save(pickle.dumps(toucher), "b.npz")]:
+        with pytest.raises(InvalidInputError):
+            read_data(path)
+    assert not toucher.path.exists()
+
+
+def test_what_is_no_data_file(tmp_path, save, workbook):
+    cut = save(workbook(a=ROWS).read_bytes()[:900], "cut.xlsx")
+    others = [save(gzip.compress(b"1,1"), "a.gz"), save("1,2\n", "a.mat"), save(b"1,\0,2", "b")]
+    for path in [tmp_path, tmp_path / "absent.csv", cut, *others, X]:
+        with pytest.raises(InvalidInputError):
+            read_data(path)
+
+
+def test_size_limits(tmp_path):
+    with (tmp_path / "large.csv").open("wb") as file:
+        file.truncate(101 * 10**6)
+    with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as z:
+        z.writestr("xl/sheet.xml", bytes(101 * 10**6))
+    io.savemat(tmp_path / "wide.mat", {"X": sparse.csc_matrix((10**5, 10**4)), "y": y})
+    for name in ["large.csv", "packed.xlsx", "wide.mat"]:
+        with pytest.raises(InvalidInputError, match="size limit"):
+            read_data(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.25\n0\n1.5\n",
+        "0.25, 0, 1.5",
+        "0.25 0 1.5\n",
+        "[0.25, 0,\n 1.5]",
+        "array([0.25, 0.  , 1.5 ])",
+        "1/4\n0\n3/2\n",
+        "alpha\r\n0,25\r\n0\r\n1,5\r\n",
+        "0,25;0;1,5",
+        ",0\n0,0.25\n1,0\n2,1.5\n",
+        "1 0.25\n2 0\n3 1.5\n",
+        "point,α,y\nx1,0.25,1\nx2,0,1\nx3,1.5,-1\n",
+    ],
+)
+def test_multipliers(save, text):
+    assert read_multipliers(save(text), 3).tolist() == [0.25, 0, 1.5]
+
+
+def test_multipliers_in_other_formats(tmp_path, workbook):
+    alpha = [0.25, 0, 1.5]
+    np.save(tmp_path / "a.npy", alpha)
+    io.savemat(tmp_path / "a.mat", {"alpha": alpha, "b": -2})
+    column, row = [["alpha"], *zip(alpha)], [alpha]
+    for path in [tmp_path / "a.npy", tmp_path / "a.mat", workbook(a=column)]:
+        assert read_multipliers(path, 3).tolist() == alpha
+    assert read_multipliers(workbook(a=row), 3).tolist() == alpha
+
+
+def test_indexed_whole_multipliers_are_not_decimals(save):
+    assert read_multipliers(save("1,4\n2,0\n3,4\n"), 3).tolist() == [4, 0, 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("0.25\n0.25\n", "has 2"), ("0.25\nx\n1\n", "Row 2"), ("0.5 1\n0.2 3\n0.1 4\n", "one column")],
+)
+def test_bad_multipliers(save, text, message):
+    with pytest.raises(InvalidInputError, match=message):
+        read_multipliers(save(text), 3)
