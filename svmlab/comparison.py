@@ -141,7 +141,7 @@ class Comparison(Report):
             [say("report.dual"), *(show(s.dual_objective, digits=9) for s in answers)],
         ]
         if first.problem.linear:
-            rows += [["w", *(show_vector(s.w * (s.width < np.inf), 2, 4) for s in answers)]]
+            rows += [["w", *(show_vector(s.w, 2, 4) for s in answers)]]
         largest = [show_residual(max(found.values())) for found in self.differences.values()]
         words = {True: say("report.pass"), False: say("report.fail")}
         rows += [

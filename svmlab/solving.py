@@ -102,7 +102,8 @@ def _by_cvxpy(problem: Problem, method: str, tol: float) -> Solution:
 
 def _noise(problem: Problem, alpha: Any) -> float:
     """About how far rounding can move f(x)."""
-    return float(2e-16 * (1 + (alpha @ alpha) ** 0.5 * problem.space.diagonal.max()))
+    size = max(problem.space.diagonal.max(), problem.space.spread)
+    return float(2e-16 * (1 + (alpha @ alpha) ** 0.5 * size))
 
 
 def _alpha_of(start: Solution | None, problem: Problem) -> Vector | None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from svmlab.formulations import programs
 from svmlab.formulations.inputs import factor, require_size
-from svmlab.formulations.polish import polish
+from svmlab.formulations.polish import polish, raise_C
 from svmlab.formulations.safe import solve_program
 from svmlab.model.arrays import Matrix, Vector, as_points
 from svmlab.model.kernels import feature_count
@@ -22,6 +22,10 @@ from svmlab.words.errors import ConvergenceError, InvalidInputError
 from svmlab.words.phrases import say
 
 Answer = tuple[Vector, Vector, float, float]  # α, w, b and the optimal value.
+
+# A C this far above the size of the other multipliers swamps an interior-point solver, while
+# raising it further rarely moves a point across its margin. So solve at this C, and carry on up.
+HUGE = 1e4
 
 
 def require_applicable(problem: Problem, method: str) -> None:
@@ -40,13 +44,17 @@ def answers(problem: Problem, method: str, tol: float) -> Iterator[Solution]:
     for unit in _units(problem):
         # With X·√unit and C/unit, the multipliers come out as α/unit.
         scaled, C = X * math.sqrt(unit), problem.C / unit
+        moderate = C if problem.hard else min(C, HUGE)
         with suppress(ConvergenceError):
-            alpha, w, b, value = route(scaled, y, C)
-            alpha, w, bias = polish(scaled, y, C, alpha, w, b)
+            alpha, w, b, value = route(scaled, y, moderate)
+            alpha, w, b = polish(scaled, y, moderate, alpha, w, b)
             # The polish may add digits, but the answer must remain the program's own.
-            if abs(alpha.sum() - w @ w / 2 - value) <= 1e-4 * abs(value):
-                alpha = np.where(alpha == C, problem.C, alpha * unit)
-                yield _solution(problem, method, tol, X, alpha, w * math.sqrt(unit), bias)
+            if not abs(alpha.sum() - w @ w / 2 - value) <= 1e-4 * abs(value):
+                continue
+            if alpha.max() == moderate < C:
+                alpha, w, b = raise_C(scaled, y, C, alpha, w, b)
+            alpha = np.where(alpha == C, problem.C, alpha * unit)
+            yield _solution(problem, method, tol, X, alpha, w * math.sqrt(unit), b)
 
 
 def _coordinates(problem: Problem, method: str) -> Matrix:
@@ -66,7 +74,9 @@ def _units(problem: Problem) -> list[float]:
     """Guesses at the size of α: C if many reach the bound, 1/spread if the classes are apart."""
     ladder = [10.0**power / problem.space.spread for power in (1, 4, 7, 10, 13)]
     below = [unit for unit in ladder if unit < problem.C]
-    return below if problem.hard else [problem.C, *below]
+    if problem.hard:
+        return below
+    return [problem.C, *below] if problem.C <= HUGE * ladder[0] else [*below, problem.C]
 
 
 def _primal(X: Matrix, y: Vector, C: float) -> Answer:
@@ -101,13 +111,15 @@ def _read(program: Any) -> dict[str, Any]:
 
 
 def _solution(
-    problem: Problem, method: str, tol: float, X: Matrix, alpha: Vector, w: Vector, b: float | None
+    problem: Problem, method: str, tol: float, X: Matrix, alpha: Vector, w: Vector, b: float
 ) -> Solution:
-    own: dict[str, Any] = {"centred_b": b}
-    if b is not None and not problem.linear:  # Undo the centring in feature space.
-        own["centred_b"] = b - problem.space.combine(alpha * problem.y).mean()
+    own: dict[str, Any] = {}
+    if ((alpha > 0) & (alpha < problem.C * (1 - 1e-9))).any():  # Otherwise b is an interval.
+        centring = 0 if problem.linear else problem.space.combine(alpha * problem.y).mean()
+        own["centred_b"] = b - centring
     if method == "primal" and problem.linear:  # Its own w and ξ give the KKT check more to test.
         own["w"] = w
-        if b is not None:
-            own["xi"] = np.maximum(1 - problem.y * (X @ w + b), 0) * (alpha == problem.C)
+        if "centred_b" in own:
+            shortfall = 1 - problem.y * (X @ w + b)
+            own["xi"] = np.where((alpha == problem.C) & (shortfall > 1e-11), shortfall, 0)
     return Solution(problem, alpha, tol=tol, method=method, **own)

@@ -128,10 +128,16 @@ class Solution(Report):
             raise AttributeError(say("input.no_w", kernel=self.problem.kernel))
         return frozen((self.alpha * self.data.y) @ space.rows + self._imbalance * space.centre)
 
-    @property
+    @cached_property
     def w(self) -> Vector:
         """The normal of the hyperplane. Only the linear kernel has one among the points."""
-        return self.given.get("w", self.w_from_alpha)
+        w = self.given.get("w", self.w_from_alpha)
+        if self.exact or ("w" in self.given and self.method is None):
+            return w
+        # An entry that is all rounding would tilt a w = 0 at random and, at an offset, spoil b.
+        reach = self.problem.space.reach
+        noise = 1e-10 * np.minimum(1, abs(self.alpha).max() * reach**2)
+        return frozen(np.where(abs(w) * reach < noise, 0.0, w))
 
     def _scores(self, rows: Any) -> Vector:
         """f(x) without its bias, at prepared points."""
@@ -268,12 +274,11 @@ class Solution(Report):
     @property
     def geometric_margin(self) -> float:
         """1/‖w‖. It is ∞ where w = 0, that is, where f is constant on the data."""
-        flat = np.ptp(self._training_scores) <= self._flat_below or self.w_norm_squared <= 0
+        flat = self.w_norm_squared <= 0
+        if not (self.exact or self.problem.linear):
+            size = min(1, abs(self.alpha).max() * self.problem.space.spread)
+            flat = flat or np.ptp(self._training_scores) < 1e-10 * size
         return math.inf if flat else 1 / math.sqrt(self.w_norm_squared)
-
-    @property
-    def _flat_below(self) -> float:
-        return 0 if self.exact else 1e-9 * min(1, abs(self.alpha).max() * self.data.space.spread)
 
     @property
     def width(self) -> float:
@@ -293,8 +298,7 @@ class Solution(Report):
 
     def blocks(self) -> list[Block]:
         """A summary."""
-        flat = self.width == math.inf
-        rows = [("w", show_vector(self.w * (not flat)))] if self.problem.linear else []
+        rows = [("w", show_vector(self.w))] if self.problem.linear else []
         support = f"{len(self.support)} / {len(self.alpha)}: {symbols('x', self.support)}"
         rows += [
             ("b", show(self.b, 1)),

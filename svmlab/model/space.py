@@ -139,3 +139,8 @@ class Space:
         """The usual size of a kernel value, which sets the size of its rounding error."""
         middle = len(self.rows) // 2
         return float(np.partition(self.diagonal, middle)[middle]) or self.spread
+
+    @cached_property
+    def reach(self) -> Vector:
+        """How far each feature strays from the centre."""
+        return np.maximum(self.rows.max(axis=0), -self.rows.min(axis=0))

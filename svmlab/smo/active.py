@@ -19,26 +19,31 @@ from svmlab.words.errors import ConvergenceError
 from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 
-FIRST_BLOCK, LARGEST_BLOCK = 384, 2500
+FIRST_BLOCK, CROWDED_BLOCK, LARGEST_BLOCK = 384, 2000, 3000
 
 Watcher = Callable[[float], None]  # Is told the violation now and then.
 
 
-def solve_block(block: Block, target: float, most_noise: float, exact: bool) -> None:
+def solve_block(block: Block, target: float, most_noise: float, exact: bool) -> float:
     """Alternate pair steps and Newton steps, giving each about the same time.
 
-    An `exact` solve goes on to its target; any other stops after two turns.
+    An `exact` solve goes on to its target; any other stops after two turns. Returns the least
+    violation that rounding allows.
     """
-    steps = len(block.beta) // 3 if exact else len(block.beta)
+    steps, previous = len(block.beta) // 3 if exact else len(block.beta), np.inf
     for _ in range(300 if exact else 2):
         pair_steps(block, steps + newton_cost(len(block.free)), max(target, block.noise))
-        if block.violation > target:
+        if (violation := block.violation) > target:
             newton_step(block)
-        if not block.noise <= most_noise:
-            raise ConvergenceError(say("solve.rounding", noise=show(block.noise, digits=1)))
-        if block.violation <= max(target, 4 * block.noise):
-            return
-        steps = 0
+            violation = block.violation
+        if not (noise := block.noise) <= most_noise:
+            raise ConvergenceError(say("solve.rounding", noise=show(noise, digits=1)))
+        if violation <= max(target, 4 * noise):
+            break
+        if previous <= violation <= 4 * block.worst_noise:
+            return violation
+        steps, previous = 0, violation
+    return 4 * noise
 
 
 class ActiveSet:
@@ -53,7 +58,8 @@ class ActiveSet:
         self.gradient = problem.y.astype(float)
         self.known = np.zeros(len(beta)), self.gradient.copy()  # A β with its whole gradient.
         self.random = np.random.default_rng(0)
-        self.noise = 0.0
+        self.floor = 0.0  # The least violation that rounding allows.
+        self.crowded = False  # Whether the free points are too many for one block.
 
     def admit(self, new: Indices) -> None:
         """Make more points active."""
@@ -80,42 +86,47 @@ class ActiveSet:
             urgency, free = _urgency(*state, middle=(top + bottom) / 2)
             near = urgency > -min(max(violation / 2, 0.1), 2)  # How far f(x) may yet move.
             self.active, urgency, free = self.active[near], urgency[near], free[near]
-            if violation <= max(goal, 4 * self.noise):
+            if violation <= max(goal, 2 * self.floor):
                 return done > 0
 
-            # The free points give way to the newcomers, so a block grows with their number.
             wanted = np.count_nonzero((urgency > 0) | free)
             size = min(FIRST_BLOCK + 3 * free.sum(), 100 + wanted * 4 // 3, LARGEST_BLOCK)
-            order = self._ranked(urgency, free, size)
-            chosen, rest = self.active[order[:size]], self.active[order[size:]]
+            # Violators are drawn at random. The worst lie together and are all mended by one
+            # small move, whereas a fair sample holds opposing points that can move a long way.
+            luck = self.random.random(len(urgency))
+            self.crowded = free.sum() > LARGEST_BLOCK / 2 and wanted > LARGEST_BLOCK
+            if self.crowded:  # The free points must take turns with the others.
+                size, rank = (
+                    CROWDED_BLOCK,
+                    np.where(urgency > 0, luck * abs(urgency) ** 0.4, urgency),
+                )
+            else:  # The free points come first, since it is they that give way to newcomers.
+                rank = np.where((urgency > 0) | free, luck + free, urgency)
+            chosen, rest = self._split(rank, size)
             # A block with every violator in it may be the last, and is worth solving outright.
             exact = size >= wanted and violation < 1 and self.space.rows.dtype == np.float64
             target = goal / 100 if exact else max(goal / 2, violation / 10 * bool(len(rest)))
             self._update(chosen, rest, target, exact)
         raise ConvergenceError(say("smo.stalled", violation=show(violation, digits=2)))
 
-    def _ranked(self, urgency: Vector, free: Vector, size: int) -> Indices:
-        """Positions with the block first: free points, then violators, then the nearest others.
-
-        Violators are drawn at random. The worst ones lie together on one side and are mended by
-        one small move, whereas a fair sample holds opposing points that can go all the way to C.
-        """
-        if size >= len(urgency):
-            return np.arange(len(urgency))
-        rank = np.where((urgency > 0) | free, self.random.random(len(urgency)) + free, urgency)
-        gradient, beta = self.gradient[self.active], self.beta[self.active]
-        # The worst pair is always in, so that every block makes progress.
-        rank[np.where(beta < self.upper[self.active], gradient, -np.inf).argmax()] = np.inf
-        rank[np.where(beta > self.lower[self.active], gradient, np.inf).argmin()] = np.inf
-        return np.argpartition(-rank, size)
+    def _split(self, rank: Vector, size: int) -> tuple[Indices, Indices]:
+        """The active points of highest rank, and the rest. The worst pair is always among them."""
+        active = self.active
+        if size >= len(active):
+            return active, active[:0]
+        gradient, beta = self.gradient[active], self.beta[active]
+        rank[np.where(beta < self.upper[active], gradient, -np.inf).argmax()] = np.inf
+        rank[np.where(beta > self.lower[active], gradient, np.inf).argmin()] = np.inf
+        order = np.argpartition(-rank, size)
+        return active[order[:size]], active[order[size:]]
 
     def _update(self, chosen: Indices, rest: Indices, target: float, exact: bool) -> None:
         """Solve one block, and tell the rest."""
         block = Block(self.space, chosen, self.beta, self.gradient, self.lower, self.upper)
-        solve_block(block, target, self.most_noise, exact)
+        self.floor = solve_block(block, target, self.most_noise, exact)
         move = np.zeros(len(self.beta))
         move[chosen] = block.beta - self.beta[chosen]
-        self.beta[chosen], self.noise = block.beta, block.noise
+        self.beta[chosen] = block.beta
         self.gradient[chosen] = block.gradient - self.space.diagonal[chosen] @ move[chosen] / 2
         self.gradient[rest] -= self.space.combine(move, rest)
 

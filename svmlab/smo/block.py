@@ -35,6 +35,7 @@ class Block:
         diagonal = space.diagonal[chosen].astype(rows.dtype)
         self.precision = float(np.finfo(rows.dtype).eps)
         self.rounding = self.precision * space.typical  # Of one entry. It stands in for η = 0.
+        self.worst_rounding = self.precision * max(float(diagonal.max()), space.typical)
         self.eta = np.empty((len(rows), len(rows)), rows.dtype)
 
         def fill(part: slice) -> None:
@@ -54,8 +55,13 @@ class Block:
 
     @property
     def noise(self) -> float:
-        """The rounding error in the gradient. A smaller violation means nothing."""
+        """The usual rounding error in the gradient. A smaller violation means nothing."""
         return self.rounding * float(self.beta @ self.beta) ** 0.5
+
+    @property
+    def worst_noise(self) -> float:
+        """The rounding error at an outlier, whose polynomial kernel values dwarf the others."""
+        return self.noise * self.worst_rounding / self.rounding
 
     @property
     def violation(self) -> float:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs, spotrf, spotrs
 
-from svmlab.model.arrays import Matrix, Vector
+from svmlab.model.arrays import Indices, Vector
 from svmlab.smo.block import Block
 
 
@@ -23,32 +23,37 @@ def newton_cost(free: int) -> int:
 def newton_step(block: Block) -> None:
     """Raise the dual over the free multipliers, in place."""
     free = block.free
-    rows = block.eta.take(free, axis=0)
-    if len(free) < 2 or not (response := _factorise(block, rows.take(free, axis=1))):
+    if len(free) < 2 or not (response := _factorise(block, free)):
         return
     before, slope = block.beta[free], block.gradient[free]
     after = _walk(before, response(slope), block.lower[free], block.upper[free], response)
-    gradient = block.gradient + (after - before).astype(rows.dtype) @ rows / 2
+    move = np.zeros(len(block.beta), block.eta.dtype)
+    move[free] = after - before
+    gradient = block.gradient + block.eta @ move / 2
     # The mean slope along the move is the gain. Rounding can spoil a step; then it is not taken.
     slope = slope + gradient[free]
     if (after - before) @ (slope - slope[0]) >= 0:
         block.beta[free], block.gradient = after, gradient
 
 
-def _factorise(block: Block, eta: Matrix) -> Callable[[Vector], Vector] | None:
+def _factorise(block: Block, free: Indices) -> Callable[[Vector], Vector] | None:
     """A function from a gradient to the move, with sum 0, that levels it.
 
     The first multiplier takes up whatever the others move by. Their curvature is then
     Hᵢⱼ = (Φᵢ − Φ₁)·(Φⱼ − Φ₁) = ½(ηᵢ₁ + η₁ⱼ − ηᵢⱼ). Where H is singular the dual is a plane; a ridge
     the size of rounding turns that into one long stride, which a bound will cut short.
     """
+    eta, others = block.eta, free[1:]
     cholesky, solve = (dpotrf, dpotrs) if eta.dtype == np.float64 else (spotrf, spotrs)
-    first = eta[0, 1:]
-    ridge = (len(eta) + 50) * (block.rounding + block.precision * first)
+    first = eta[free[0], others]
+    ridge = (len(free) + 50) * (block.rounding + block.precision * first)
+    doubled = np.empty((len(others), len(others)), eta.dtype)  # 2H
     for boost in (1, 1e3, 1e6):  # A user's kernel may carry more rounding than ours.
-        doubled = first - eta[1:, 1:]
-        doubled += first[:, None]
-        doubled.ravel()[:: len(eta)] += boost * ridge
+        for start in range(0, len(others), 64):  # In strips, so that nothing else is as large.
+            some = slice(start, start + 64)
+            np.subtract(first, eta[others[some]].take(others, axis=1), out=doubled[some])
+            doubled[some] += first[some, None]
+        doubled.ravel()[:: len(free)] += boost * ridge
         factor, failed = cholesky(doubled.T, lower=True, overwrite_a=True, clean=False)
         if not failed:
             break
@@ -56,9 +61,9 @@ def _factorise(block: Block, eta: Matrix) -> Callable[[Vector], Vector] | None:
         return None
 
     def response(gradient: Vector) -> Vector:
-        move = np.empty(len(eta))
-        move[1:] = others = solve(factor, gradient[1:] - gradient[0], lower=True)[0]
-        move[0] = -others.sum(dtype=float)
+        move = np.empty(len(free))
+        move[1:] = solve(factor, gradient[1:] - gradient[0], lower=True)[0]
+        move[0] = -move[1:].sum()
         return move + move
 
     return response

@@ -44,12 +44,12 @@ def optimise(problem: Problem, tol: float, earlier: Vector | None, watch: Watche
 def _in_one_block(problem: Problem, beta: Vector, tol: float) -> Vector:
     """At classroom sizes go well past `tol`: it costs little, and students read α itself."""
     block = Block(problem.space, np.arange(len(beta)), beta, problem.y, *box(problem))
-    target = min(tol, 1e-6) / 1e5
+    target, floor = min(tol, 1e-6) / 1e5, 0.0
     for _ in range(5):
         block.gradient = problem.y + block.eta @ block.beta / 2  # Afresh, so free of drift.
-        if (violation := block.violation) <= max(target, 4 * block.noise):
+        if block.violation <= max(target, 2 * floor):
             return block.beta
-        solve_block(block, target, MOST_NOISE, exact=True)
-    if max(violation, block.violation) > tol / 2:
+        floor = solve_block(block, target, MOST_NOISE, exact=True)
+    if block.violation > max(tol / 2, 2 * floor):
         raise ConvergenceError(say("smo.unsettled", tol=show(tol)))
     return block.beta

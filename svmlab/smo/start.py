@@ -18,7 +18,7 @@ def feasible_start(problem: Problem, earlier: Vector | None, watch: Watcher) -> 
     if earlier is not None:
         return _rescaled(problem, earlier)
     if suits_smoothing(problem):
-        return _balanced(problem, smooth_start(problem.space.rows, problem.y, problem.C, watch))
+        return _rescaled(problem, smooth_start(problem.space.rows, problem.y, problem.C, watch))
     return np.zeros(len(problem.y))
 
 
@@ -41,6 +41,8 @@ def rough_start(problem: Problem, beta: Vector, watch: Watcher) -> tuple[Vector,
             work = ActiveSet(problem, problem.space.in_float32(), beta.copy(), ROUGH / 4, watch)
             work.admit(everyone)
             work.improve(ROUGH)
+            if work.crowded:  # No Newton finish will fit, so float32 has more to give.
+                work.improve(ROUGH / 300)
             return work.beta, work.active
     return beta, everyone
 
@@ -55,7 +57,11 @@ def _balanced(problem: Problem, alpha: Vector) -> Vector:
 
 
 def _rescaled(problem: Problem, alpha: Vector) -> Vector:
-    """The best feasible multiple of an α that was found for another C, kernel or X."""
+    """The best feasible multiple of any α.
+
+    It does no worse than α = 0, and SMO only climbs, so no iterate can be much larger than the
+    answer and leave its larger rounding errors behind.
+    """
     beta = _balanced(problem, np.maximum(alpha, 0.0))
     if not beta.any():
         return beta

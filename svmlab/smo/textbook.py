@@ -134,18 +134,27 @@ def _advance(problem: Problem, state: State, i: int, j: int, reason: str) -> Ste
     if abs(new_j) == np.inf:
         raise ConvergenceError(say("smo.unbounded", xi=symbol("x", i), xj=symbol("x", j)))
 
+    if isinstance(new_j, float):  # Two bounds met at once leave one multiplier an ulp short.
+        ulps = 1e-15 * max(abs(beta[i]), abs(beta[j]), abs(new_j))
+        new_i, new_j = (
+            next((end for end in box if abs(new - end) <= ulps), new)
+            for new, box in zip((new_i, new_j), boxes)
+        )
+
     state.E += (new_i - beta[i]) * K_i + (new_j - beta[j]) * K_j
     beta[i], beta[j] = new_i, new_j
     # A free point must lie on its margin, so b moves to cancel its error. With both at a bound,
     # Platt takes the middle of the two values.
     free = [k for k in (i, j) if state.lower[k] < beta[k] < state.upper[k]]
     correction = state.E[free or [i, j]].mean()
+    top, bottom = extremes(-state.E, beta, state.lower, state.upper)
+    if top - bottom <= state.tol and not free:  # The last b must suit every point, not just two.
+        correction = min(max(correction, -bottom), -top) if top <= bottom else -(top + bottom) / 2
     state.E -= correction
     state.b -= correction
 
     sign = int(y[j])
     L, H = sorted(sign * end + 0 for end in ends)
-    top, bottom = extremes(-state.E, beta, state.lower, state.upper)
     shift = (beta @ space.rows) @ space.centre if space.linear else 0
     return Step(
         *(problem, i, j, reason, before, frozen(abs(beta)), E_i, E_j, eta, L, H),
