@@ -1,7 +1,9 @@
 """The five kinds of exercise: what each asks, how it goes wrong, and how it is worked."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
@@ -65,7 +67,7 @@ def _derivation(name: str, subject: Any, lang: str, general: slice = slice(None)
 
 
 def _kkt_tables(solution: Solution, lang: str) -> list[Report | Block]:
-    report = check_kkt(solution, tol=0, lang=lang)
+    report = check_kkt(solution, lang=lang)
     return [report, report.points_table()]
 
 
@@ -94,12 +96,14 @@ class Solving(Exercise):
     def working(self) -> list[Report | Block]:
         """The dual in this problem's numbers, and the KKT conditions at its optimum."""
         derivation = _derivation(f"{self.kind}_dual", self.problem, self.lang, slice(-3, None))
-        return [*derivation, *_kkt_tables(self.solution, self.lang)]
+        return [say("homework.from_dual"), *derivation, *_kkt_tables(self.solution, self.lang)]
 
     def _shown(self, value: Any) -> str:
         if not isinstance(value, float):
             return super()._shown(value)
-        return f"2/√({show(self.solution.w_norm_squared)}) ≈ {show(value, digits=4)}"
+        square = 4 / self.solution.w_norm_squared
+        root = Fraction(*map(math.isqrt, square.as_integer_ratio()))
+        return show(root) if root**2 == square else f"√({show(square)}) ≈ {show(value, digits=4)}"
 
     def _slips(self) -> Iterator[Slip]:
         solution, y, C = self.solution, self.problem.rational.y, self.solution.data.C
