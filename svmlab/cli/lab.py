@@ -1,0 +1,55 @@
+"""`svmlab lab`: the course, in a folder of the user's own."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from svmlab.cli.common import LangOption, Language, running, show
+from svmlab.words.errors import InvalidInputError
+from svmlab.words.phrases import say
+
+LAB_EXTRA = ("jupyterlab", "ipywidgets", "anywidget")
+
+
+def course() -> list[Path]:
+    """The notebooks. A wheel has them inside the package, and a checkout beside it."""
+    package = Path(__file__).parents[1]
+    home = package if (package / "notebooks").is_dir() else package.parent
+    return sorted((home / "notebooks").glob("*.ipynb"))
+
+
+def lab(
+    directory: Annotated[
+        Path, typer.Argument(metavar="DIR", help="Where to keep your copy of the course.")
+    ] = Path("svmlab-notebooks"),
+    copy_only: Annotated[
+        bool, typer.Option("--copy-only", help="Copy the notebooks, and stop.")
+    ] = False,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Print JupyterLab's address only.")
+    ] = False,
+    lang: LangOption = Language.en,
+) -> None:
+    """Copy the course notebooks to a folder and open JupyterLab there. Your edits are kept."""
+    with running(lang):
+        if not copy_only and (missing := [name for name in LAB_EXTRA if not find_spec(name)]):
+            raise InvalidInputError(say("lab.no_extra", missing=", ".join(missing)))
+        directory.mkdir(parents=True, exist_ok=True)
+        copied = 0
+        for notebook in course():
+            target, content = directory / notebook.name, notebook.read_bytes()
+            try:
+                with target.open("xb") as file:
+                    file.write(content)
+                copied += 1
+            except FileExistsError:
+                if target.read_bytes() != content:
+                    show(say("lab.kept", lang, path=target))
+        show(say("lab.copied", lang, count=copied, folder=directory))
+        if not copy_only:
+            from jupyterlab.labapp import LabApp
+
+            # In this process, so that Ctrl+C reaches JupyterLab and its kernels can import svmlab.
+            LabApp.launch_instance(argv=[str(directory.resolve()), *["--no-browser"] * no_browser])
