@@ -76,12 +76,9 @@ def _tidy(
     # leaves one α, and one b.
     unique = 0 < len(solution.free) == (solution.margins == 1).sum()
     numbers = [*solution.alpha, solution.b, *solution.xi, *(() if kernel else solution.w)]
-    # With b = 0, a slip in its sign would go unnoticed.
-    return (
-        solution
-        if unique and _small(numbers) and solution.b and solution.width < math.inf
-        else None
-    )
+    # A thin band is hard to see in a sketch, and with b = 0 a slip in its sign goes unnoticed.
+    clear = 0 < solution.w_norm_squared <= 10 and solution.b != 0
+    return solution if unique and clear and _small(numbers) else None
 
 
 def hard_margin(dice: Dice) -> Solution:

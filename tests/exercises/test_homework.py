@@ -56,11 +56,11 @@ def test_each_kind_has_what_it_promises():
 
 
 PINS = {
-    "hard_margin": "ca9705c321808bd0",
+    "hard_margin": "48adca26d91cb0fe",
     "soft_margin": "a48683fae4b8984f",
-    "kernel": "b24660bc87125cfc",
+    "kernel": "2bdbe4788d8342dd",
     "smo_step": "aedc9a597d68fe58",
-    "kkt": "261962f0c5fb31da",
+    "kkt": "df6c05e1700828d6",
 }
 
 
