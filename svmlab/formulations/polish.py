@@ -57,7 +57,7 @@ def _settle(
     w = (alpha * y) @ X  # From here on it is kept apart: at a huge C it has digits that α lacks.
     for _ in range(100):
         if free.any():
-            move, change = _correction(X[free], y[free], w, alpha @ y, alpha.sum())
+            move, change = _correction(X[free], y[free], w, float(alpha @ y), alpha.sum())
             ends = np.where(move > 0, C, 0)
             with np.errstate(all="ignore"):
                 reach = np.fmin(abs((ends - alpha[free]) / move), 1)

@@ -84,7 +84,7 @@ def _primal(X: Matrix, y: Vector, C: float) -> Answer:
     hard = C == math.inf
     program = programs.hard_margin_primal(X, y) if hard else programs.soft_margin_primal(X, y, C)
     found = _read(program)
-    return found["margin"], found["w"], float(found["b"]), program.value
+    return found["margin"], found["w"], float(found["b"]), found["value"]
 
 
 def _dual(X: Matrix, y: Vector, C: float) -> Answer:
@@ -100,14 +100,15 @@ def _kernel_dual(X: Matrix, y: Vector, C: float) -> Answer:
 def _from_dual(program: Any, X: Matrix, y: Vector) -> Answer:
     """α is the variable; b is the multiplier of Σαᵢyᵢ = 0."""
     found = _read(program)
-    return found["alpha"], (found["alpha"] * y) @ X, float(found["balance"]), program.value
+    return found["alpha"], (found["alpha"] * y) @ X, float(found["balance"]), found["value"]
 
 
 def _read(program: Any) -> dict[str, Any]:
-    """Solve a program; return its variables and its constraints' multipliers, by name."""
+    """Solve a program; return its value, its variables and its multipliers, by name."""
     solve_program(program)
     variables = {name: variable.value for name, variable in program.var_dict.items()}
-    return variables | {rule.label: rule.dual_value for rule in program.constraints}
+    multipliers = {rule.label: rule.dual_value for rule in program.constraints}
+    return variables | multipliers | {"value": program.value}
 
 
 def _solution(

@@ -8,7 +8,7 @@ import numpy as np
 from svmlab.kkt.conditions import Condition, conditions
 from svmlab.model.arrays import as_positive
 from svmlab.model.kernels import valid_by_theorem
-from svmlab.model.solution import Solution, require_solution
+from svmlab.model.solution import TOLERANCE, Solution, require_solution
 from svmlab.model.validity import MOST_TESTED, require_valid_kernel
 from svmlab.words.numbers import ROUNDING_NOISE, show, show_residual, show_vector, symbol
 from svmlab.words.phrases import LANGUAGES, require_choice, say
@@ -48,6 +48,9 @@ def check_kkt(solution: Solution, tol: float | None = None, *, lang: str = "en")
     require_choice("lang", lang, LANGUAGES)
     require_valid_kernel(solution.problem)
     tol = solution.tol if tol is None else tol and as_positive("tol", tol)
+    if 0 < tol != solution.tol:  # Which slacks are mere rounding depends on the tolerance.
+        parts = solution.given | {"tol": tol, "method": solution.method}
+        solution = Solution(solution.problem, solution.alpha, **parts)
     return KKTReport(solution, tol, tuple(conditions(solution, tol)), lang)
 
 
@@ -165,7 +168,7 @@ class KKTReport(Report):
         primal, dual = show(solution.primal_objective), show(solution.dual_objective)
         exact = solution.exact and not any(row.residual for row in self.conditions)
         outcome = "kkt.exact" if exact else "kkt.optimal" if self.ok else "kkt.not_optimal"
-        fitted = solution.method == "scikit-learn" and self.tol == solution.tol
+        fitted = solution.method == "scikit-learn" and self.tol > TOLERANCE
         sampled = len(problem.y) > MOST_TESTED and not valid_by_theorem(problem.kernel)
         return [
             Heading(say("kkt.title")),

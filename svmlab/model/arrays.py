@@ -25,7 +25,7 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
 def as_array(name: str, values: Any) -> NDArray[Any]:
     """An array of the values as given. A sparse matrix is filled in, a masked entry is NaN."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(object).filled(math.nan)
+        values = np.ma.filled(values.astype(object), math.nan)
     try:
         return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
     except ValueError:

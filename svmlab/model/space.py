@@ -82,7 +82,7 @@ class Space:
 
     def evaluate(self, beta: Vector, rows: Matrix, where: Any = slice(None)) -> Vector:
         """Σⱼ βⱼ K(xⱼ, x) at prepared points, tile by tile, so that memory stays small."""
-        used = beta.nonzero()[0]
+        used: Any = beta.nonzero()[0]
         if self.linear:
             used = used if len(used) < len(beta) / 4 else slice(None)
             return rows[where] @ (beta[used].astype(rows.dtype) @ self.rows[used])

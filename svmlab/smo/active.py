@@ -78,23 +78,24 @@ class ActiveSet:
     def improve(self, goal: float) -> bool:
         """Bring the violation among the active points down to `goal`; say if there was work."""
         for done in range(2000 + len(self.beta) // 10):
-            state = [v[self.active] for v in (self.gradient, self.beta, self.lower, self.upper)]
+            at = self.active
+            state = self.gradient[at], self.beta[at], self.lower[at], self.upper[at]
             top, bottom = extremes(*state)
             if (violation := top - bottom) == -np.inf:  # No active pair can move at all.
                 return done > 0
             self.watch(violation)
             urgency, free = _urgency(*state, middle=(top + bottom) / 2)
-            near = urgency > -min(max(violation / 2, 0.1), 2)  # How far f(x) may yet move.
-            self.active, urgency, free = self.active[near], urgency[near], free[near]
+            near = still_in_play(urgency, violation)
+            self.active, urgency, free = at[near], urgency[near], free[near]
             if violation <= max(goal, 2 * self.floor):
                 return done > 0
 
-            wanted = np.count_nonzero((urgency > 0) | free)
-            size = min(FIRST_BLOCK + 3 * free.sum(), 100 + wanted * 4 // 3, LARGEST_BLOCK)
+            wanted, loose = int(((urgency > 0) | free).sum()), int(free.sum())
+            size = min(FIRST_BLOCK + 3 * loose, 100 + wanted * 4 // 3, LARGEST_BLOCK)
             # Violators are drawn at random. The worst lie together and are all mended by one
             # small move, whereas a fair sample holds opposing points that can move a long way.
             luck = self.random.random(len(urgency))
-            self.crowded = free.sum() > LARGEST_BLOCK / 2 and wanted > LARGEST_BLOCK
+            self.crowded = loose > LARGEST_BLOCK / 2 and wanted > LARGEST_BLOCK
             if self.crowded:  # The free points must take turns with the others.
                 size, rank = (
                     CROWDED_BLOCK,
@@ -129,6 +130,11 @@ class ActiveSet:
         self.beta[chosen] = block.beta
         self.gradient[chosen] = block.gradient - self.space.diagonal[chosen] @ move[chosen] / 2
         self.gradient[rest] -= self.space.combine(move, rest)
+
+
+def still_in_play(urgency: Vector, violation: float) -> Vector:
+    """The points within reach of their margin. The violation hints how far f(x) may yet move."""
+    return urgency > -min(max(violation / 2, 0.1), 2)
 
 
 def _urgency(

@@ -44,7 +44,8 @@ def optimise(problem: Problem, tol: float, earlier: Vector | None, watch: Watche
 def _in_one_block(problem: Problem, beta: Vector, tol: float) -> Vector:
     """At classroom sizes go well past `tol`: it costs little, and students read α itself."""
     block = Block(problem.space, np.arange(len(beta)), beta, problem.y, *box(problem))
-    target, floor = min(tol, 1e-6) / 1e5, 0.0
+    variation = min(1, max(problem.C * problem.space.spread, 1e-3))  # Of f(x), at a small C.
+    target, floor = min(tol / 2, 1e-11 * variation), 0.0
     for _ in range(5):
         block.gradient = problem.y + block.eta @ block.beta / 2  # Afresh, so free of drift.
         if block.violation <= max(target, 2 * floor):

@@ -130,18 +130,19 @@ def _advance(problem: Problem, state: State, i: int, j: int, reason: str) -> Ste
     K_i, K_j = space.gram([i, j])
     eta = max(_plain(K_i[i] + K_j[j] - 2 * K_i[j]), 0)
     boxes = [(_plain(state.lower[k]), _plain(state.upper[k])) for k in (i, j)]
-    new_i, new_j, unclipped, *ends = update_pair(*beta[[i, j]].tolist(), E_i - E_j, eta, *boxes)
+    old_i, old_j = beta[[i, j]].tolist()
+    new_i, new_j, unclipped, *ends = update_pair(old_i, old_j, E_i - E_j, eta, *boxes)
     if abs(new_j) == np.inf:
         raise ConvergenceError(say("smo.unbounded", xi=symbol("x", i), xj=symbol("x", j)))
 
     if isinstance(new_j, float):  # Two bounds met at once leave one multiplier an ulp short.
-        ulps = 1e-15 * max(abs(beta[i]), abs(beta[j]), abs(new_j))
+        ulps = 1e-15 * max(abs(old_i), abs(old_j), abs(new_j))
         new_i, new_j = (
             next((end for end in box if abs(new - end) <= ulps), new)
             for new, box in zip((new_i, new_j), boxes)
         )
 
-    state.E += (new_i - beta[i]) * K_i + (new_j - beta[j]) * K_j
+    state.E += (new_i - old_i) * K_i + (new_j - old_j) * K_j
     beta[i], beta[j] = new_i, new_j
     # A free point must lie on its margin, so b moves to cancel its error. With both at a bound,
     # Platt takes the middle of the two values.
