@@ -2,6 +2,8 @@
 
 import typer
 
+from svmlab.cli import check, demo, figures, homework, lab
+
 app = typer.Typer(
     help="Learn convex optimization through support vector machines.",
     no_args_is_help=True,
@@ -10,8 +12,5 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-@app.callback()
-def main() -> None:
-    """Learn convex optimization through support vector machines."""
+for command in (demo.demo, lab.lab, figures.figures, check.check, homework.homework):
+    app.command()(command)

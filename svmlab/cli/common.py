@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -32,6 +33,16 @@ def show(*things: Any) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     for thing in things:
         console.print(thing, soft_wrap=isinstance(thing, str))
+
+
+def create(path: Path, content: bytes) -> bool:
+    """Write a file unless one is there already; say whether it now holds this content."""
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        return path.read_bytes() == content
+    return True
 
 
 @contextmanager
