@@ -1,0 +1,120 @@
+"""The fast solver past classroom size, judged by a plain recomputation and by LIBSVM."""
+
+import io
+import math
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_info
+
+import svmlab
+from svmlab import RBF, Linear, Polynomial, Problem, datasets, solve
+from svmlab.smo import active
+from svmlab.words import progress
+
+
+def clouds(N, d, distance=1.0, share=0.5):
+    random = np.random.default_rng(N + d)
+    y = np.where(np.arange(N) < share * N, 1, -1)
+    return random.normal(size=(N, d)) + distance * y[:, None] / d**0.5, y
+
+
+def assert_optimal(solution):
+    problem, alpha, y = solution.problem, solution.alpha, solution.problem.y
+    gradient = y - problem.kernel(problem.X, problem.X[alpha > 0]) @ (alpha * y)[alpha > 0]
+    can_rise = np.where(y > 0, alpha < problem.C, alpha > 0)
+    can_fall = np.where(y > 0, alpha > 0, alpha < problem.C)
+    assert gradient[can_rise].max() - gradient[can_fall].min() <= 1e-6
+    assert alpha.min() >= 0 and alpha.max() <= problem.C
+    assert abs(alpha @ y) <= 1e-10 * alpha.sum()
+
+
+PROBLEMS = {
+    "mostly bound": (*datasets.moons(4000, noise=0.3), 10, RBF(1)),
+    "mostly free": (*clouds(1200, 30), 10, RBF(0.03)),
+    "large C": (*datasets.moons(700, noise=0.3), 1e5, RBF(1)),
+    "tiny C": (*clouds(900, 3, share=0.2), 1e-9, RBF(1)),
+    "hard": (*datasets.circles(900, noise=0.05), math.inf, RBF(1)),
+    "one in a hundred": (*clouds(1500, 4, share=0.01), 1, RBF(0.3)),
+    "duplicates": (clouds(1500, 2)[0].round(), clouds(1500, 2)[1], 5, RBF(0.5)),
+    "cubic": (*clouds(1500, 6), 1, Polynomial(3, 0.2, 1)),
+    "linear": (*clouds(5000, 10), 1, Linear()),
+    "linear, large C": (*clouds(300, 2), 1e6, Linear()),
+    "linear, hard": (*datasets.separable(3000), math.inf, Linear()),
+    "linear, separable, huge C": (*datasets.separable(600), 1e10, Linear()),
+    "linear, w = 0": (*clouds(1500, 2, distance=0, share=0.1), 1, Linear()),
+    "linear, wide": (*clouds(500, 400), 1, Linear()),
+}
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_the_true_violation_is_within_tolerance(name):
+    solution = solve(Problem(*PROBLEMS[name]))
+    assert_optimal(solution)
+    assert svmlab.check_kkt(solution).ok
+
+
+def test_more_free_points_than_a_block_holds(monkeypatch):
+    monkeypatch.setattr(active, "LARGEST_BLOCK", 450)
+    monkeypatch.setattr(active, "CROWDED_BLOCK", 300)
+    solution = solve(Problem(*PROBLEMS["mostly free"]))
+    assert len(solution.free) > 450
+    assert_optimal(solution)
+
+
+def test_it_matches_libsvm():
+    X, y = clouds(1000, 5)
+    theirs = SVC(C=3, gamma=0.2, tol=1e-7).fit(X, y).decision_function(X)
+    ours = solve(Problem(X, y, 3, RBF(0.2))).decision_function(X)
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)  # LIBSVM keeps its kernel in float32.
+
+
+def test_it_is_repeatable_and_leaves_the_threads_as_found():
+    problem = Problem(*PROBLEMS["cubic"])
+    first, before = solve(problem), threadpool_info()
+    assert np.array_equal(solve(problem.replace()).alpha, first.alpha)
+    assert threadpool_info() == before
+
+
+def test_memory_is_far_below_a_gram_matrix():
+    problem = Problem(*datasets.moons(20_000), 1, RBF(1))
+    tracemalloc.start()
+    assert svmlab.check_kkt(solve(problem)).ok
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * 20_000**2 / 30
+
+
+@pytest.mark.parametrize("name", ["mostly free", "linear", "hard"])
+def test_a_warm_start(name, monkeypatch):
+    problem = Problem(*PROBLEMS[name])
+    earlier = solve(problem)
+    assert_optimal(solve(problem.replace(C=0.5), start=earlier))
+    assert_optimal(solve(problem, start=svmlab.Solution(problem, -earlier.alpha + 1)))
+    monkeypatch.delattr(active, "pair_steps")  # From the answer itself there is nothing to do.
+    assert_optimal(solve(problem, start=earlier))
+
+
+def test_progress_shows_on_a_terminal_only_and_an_interrupt_cleans_up(monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    problem = Problem(*PROBLEMS["cubic"])
+    solve(problem)
+    before = threadpool_info()
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(active, "pair_steps", interrupt)
+    for stream in (io.StringIO(), Terminal()):
+        monkeypatch.setattr(sys, "stderr", stream)
+        with pytest.raises(KeyboardInterrupt):
+            solve(problem)
+        assert ("violation 2" in stream.getvalue()) == stream.isatty()
+    assert stream.getvalue().endswith("  \r")
+    assert threadpool_info() == before
