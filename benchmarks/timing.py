@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -33,3 +33,10 @@ def python_time(*arguments: str, budget: float = 1.0) -> float:
     """The time of a fresh interpreter, as in ``python_time("-m", "svmlab", "--help")``."""
     command = [sys.executable, *arguments]
     return best_time(lambda: subprocess.run(command, check=True, capture_output=True), budget)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, as docs/ holds it."""
+    for row in [columns, ["---"] * len(columns), *rows]:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()
