@@ -9,7 +9,7 @@ from svmlab.derivations.algebra.typeset import rows
 from svmlab.words import render
 from svmlab.words.report import Block, Report
 
-PAGE, SLIDE = 30, 26  # The width of a row in em: an article's list item, and a 4:3 Beamer frame.
+SCREEN, PAGE, SLIDE = 36, 30, 26  # Rows in em: a notebook, an article's list, a 4:3 frame.
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Mathematics(Report):
     def to_markdown(self) -> str:
         """Markdown with formulas between $$, for Jupyter and GitHub."""
         return "\n".join(
-            f"$$\n{aligned(part.rows())}\n$$\n"
+            f"$$\n{aligned(part.rows(SCREEN))}\n$$\n"
             if isinstance(part, Formulas)
             else render.markdown([part])
             for part in self._translated()
@@ -69,7 +69,7 @@ class Mathematics(Report):
     def to_html(self) -> str:
         """An HTML fragment with formulas between $$, for a page that loads MathJax."""
         return "\n".join(
-            f'<div style="overflow-x:auto">$${escape_html(aligned(part.rows()))}$$</div>'
+            f'<div style="overflow-x:auto">$${escape_html(aligned(part.rows(SCREEN)))}$$</div>'
             if isinstance(part, Formulas)
             else render.html([part])
             for part in self._translated()

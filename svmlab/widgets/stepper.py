@@ -35,6 +35,9 @@ class Stepper(ipywidgets.VBox):
         super().__init__([title, controls, self.page, answer, self.verdict])
         self.go_to(1)
 
+    def __repr__(self) -> str:
+        return say("widgets.needs_kernel", self.derivation.lang, name=type(self).__name__)
+
     def _button(self, key: str, action: Any) -> Any:
         button = ipywidgets.Button(description=say(f"derivation.{key}", self.derivation.lang))
         button.on_click(lambda _: action())
@@ -72,5 +75,6 @@ def stepper(
     >>> widget.counter.value
     'Step 2 of 4'
     """
-    made = isinstance(derivation, Derivation)
-    return Stepper(derivation if made else derive(derivation, problem, lang=lang))  # type: ignore[arg-type]
+    if not isinstance(derivation, Derivation):
+        derivation = derive(derivation, problem, lang=lang)
+    return Stepper(derivation)

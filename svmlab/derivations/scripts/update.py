@@ -57,11 +57,14 @@ def smo_update(proof: Proof, source: Problem | textbook.Step | None) -> None:
         moves.append((f"{b} = b − {name('E', n)} − {first} − {second}", on_margin, "1"))
     b1, b2 = name("b", "1") + "^new", name("b", "2") + "^new"
     proof.rearrange("new_bias", *moves, show=[b1, b2])
-    if data := proof.data:
+    if step and (data := proof.data):
         value = proof.calculator().number
         free = [b for a, b in [(a1, b1), (a2, b2)] if data.room(value(f"{a}^new")) > 0]
         choice = free[0] if free else f"({b1} + {b2})/2"
         proof.define("free_bias" if free else "middle_bias", f"b^new = {choice}", show=["b^new"])
+        if not free and not math.isclose(value(choice), step.b, rel_tol=1e-6, abs_tol=1e-9):
+            proof.assume(f"b^new = {rational(step.b)}", definition=True)
+            proof.add("computation", "settled_bias", [proof.calculator().stated("b^new")])
     else:
         proof.define("middle_bias", f"b^new = ({b1} + {b2})/2")
 
