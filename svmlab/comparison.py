@@ -34,9 +34,9 @@ def cross_check(problem: Problem, tol: float = TOLERANCE, *, lang: str = "en") -
         except ConvergenceError as error:
             failed[method] = error.args[0]
         except InvalidInputError as error:
-            if method == "smo":  # SMO applies to everything, so the fault is in the input.
+            if getattr(error.args[0], "key", None) != "solve.use_smo":  # The input is at fault.
                 raise
-            skipped[method] = error.args[0]
+            skipped[method] = error.args[0].values["why"]
     if not solutions:
         raise ConvergenceError(failed["smo"])
     return Comparison(solutions, skipped, failed, tol, lang)

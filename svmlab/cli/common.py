@@ -50,7 +50,7 @@ def running(lang: str = "en") -> Iterator[None]:
     """Run a command: write UTF-8, and turn a user's mistake into one message and an exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         yield
     except SvmlabError as error:

@@ -1,6 +1,6 @@
 """What the programs need of their arrays. CVXPY itself would accept far more, and be wrong."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import cvxpy as cp
 import numpy as np
@@ -29,12 +29,17 @@ def checked(X: Any, y: Any, C: float | None = None) -> tuple[Matrix, Vector]:
     return X, y
 
 
+def refuse(why: str) -> NoReturn:
+    """Raise `InvalidInputError` for a problem that is not for CVXPY, and point to SMO."""
+    raise InvalidInputError(say("solve.use_smo", why=why))
+
+
 def require_size(points: int, features: float | None) -> None:
     """Refuse what an interior-point solver would take minutes over. No features means a kernel."""
     if features is None and points > MOST_KERNEL_POINTS:
-        raise InvalidInputError(say("solve.too_many_points", N=points, limit=MOST_KERNEL_POINTS))
+        refuse(say("solve.too_many_points", N=points, limit=MOST_KERNEL_POINTS))
     if features is not None and points * features > MOST_ENTRIES:
-        raise InvalidInputError(say("solve.too_large", N=points, d=features, limit=MOST_ENTRIES))
+        refuse(say("solve.too_large", N=points, d=features, limit=MOST_ENTRIES))
 
 
 def factor(K: Matrix, rounding: float) -> Matrix:

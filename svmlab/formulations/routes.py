@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from svmlab.formulations import programs
-from svmlab.formulations.inputs import factor, require_size
+from svmlab.formulations.inputs import factor, refuse, require_size
 from svmlab.formulations.polish import polish, raise_C
 from svmlab.formulations.safe import solve_program
 from svmlab.model.arrays import Matrix, Vector, as_points
 from svmlab.model.kernels import feature_count
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
-from svmlab.words.errors import ConvergenceError, InvalidInputError
+from svmlab.words.errors import ConvergenceError
 from svmlab.words.phrases import say
 
 Answer = tuple[Vector, Vector, float, float]  # α, w, b and the optimal value.
@@ -33,7 +33,8 @@ def require_applicable(problem: Problem, method: str) -> None:
     explicit = problem.linear or method == "primal"
     features = feature_count(problem.kernel, problem.X) if explicit else None
     if features == math.inf:
-        raise InvalidInputError(say("solve.no_features", kernel=problem.kernel))
+        name = getattr(problem.kernel, "__name__", type(problem.kernel).__name__)
+        refuse(say("solve.no_features", kernel=name))
     require_size(len(problem.y), features)
 
 

@@ -77,7 +77,7 @@ class Polynomial:
         array([[1.   , 4.243, 9.   ]])
         """
         if self.coef0 < 0:
-            raise InvalidInputError(say("solve.no_features", kernel=self))
+            raise InvalidInputError(say("solve.no_features", kernel=f"coef0 = {self.coef0}"))
         factors = list(as_points(X).T * math.sqrt(self.gamma))
         if self.coef0 > 0:
             factors.insert(0, np.full_like(factors[0], math.sqrt(self.coef0)))

@@ -20,6 +20,8 @@ from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 
 FIRST_BLOCK, CROWDED_BLOCK, LARGEST_BLOCK = 384, 2000, 3000
+SPARE = 100  # Room in a block for points that are only near their margin.
+NEAR = 0.1  # Points this close to their margin, in f(x), are never set aside.
 
 Watcher = Callable[[float], None]  # Is told the violation now and then.
 
@@ -91,7 +93,7 @@ class ActiveSet:
                 return done > 0
 
             wanted, loose = int(((urgency > 0) | free).sum()), int(free.sum())
-            size = min(FIRST_BLOCK + 3 * loose, 100 + wanted * 4 // 3, LARGEST_BLOCK)
+            size = min(FIRST_BLOCK + 3 * loose, SPARE + wanted * 4 // 3, LARGEST_BLOCK)
             # Violators are drawn at random. The worst lie together and are all mended by one
             # small move, whereas a fair sample holds opposing points that can move a long way.
             luck = self.random.random(len(urgency))
@@ -134,7 +136,7 @@ class ActiveSet:
 
 def still_in_play(urgency: Vector, violation: float) -> Vector:
     """The points within reach of their margin. The violation hints how far f(x) may yet move."""
-    return urgency > -min(max(violation / 2, 0.1), 2)
+    return urgency > -min(max(violation / 2, NEAR), 2)
 
 
 def _urgency(

@@ -18,7 +18,9 @@ def feasible_start(problem: Problem, earlier: Vector | None, watch: Watcher) -> 
     if earlier is not None:
         return _rescaled(problem, earlier)
     if suits_smoothing(problem):
-        return _rescaled(problem, smooth_start(problem.space.rows, problem.y, problem.C, watch))
+        alpha = smooth_start(problem.space.rows, problem.y, problem.C, watch)
+        # With none at the bound, C says nothing about their size, and they may be far too large.
+        return (_balanced if alpha.max() == problem.C else _rescaled)(problem, alpha)
     return np.zeros(len(problem.y))
 
 
