@@ -47,7 +47,7 @@ def drag_time(lab: Lab) -> float:
     mouse.move(x, y)
     mouse.down()
     circle = [(x + 10 * math.cos(k), y + 10 * math.sin(k)) for k in range(REPEATS)]
-    times = [lap(lab, "pointermove", partial(mouse.move, *place)) for place in circle]
+    times = [lap(lab, "pointerrawupdate", partial(mouse.move, *place)) for place in circle]
     mouse.up()
     return statistics.median(times)
 

@@ -178,7 +178,8 @@ function render({ model, el }) {
         fire(event.target, "place", pixelOf(event, svg));
       }
     },
-    pointermove(event) {
+    // Where the browser has it, the raw event comes at once; pointermove waits for the next frame.
+    ["onpointerrawupdate" in window ? "pointerrawupdate" : "pointermove"](event) {
       if (!press) return;
       const [du, dv] = pixelOf(event, press.svg).map((now, k) => now - press.from[k]);
       press.moved ||= Math.hypot(du, dv) >= SLIP;

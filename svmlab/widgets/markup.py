@@ -32,7 +32,8 @@ def path(classes: str, lines: Iterable[Any], closed: bool = False) -> Element:
     >>> path("edge", [[(0, 0), (4, 3)]])
     ['path', {'class': 'edge', 'd': 'M0.00,0.00 4.00,3.00'}]
     """
-    parts = (" ".join(f"{u:.2f},{v:.2f}" for u, v in np.asarray(line).tolist()) for line in lines)
+    # One formatting operation per line, since a drag redraws some thousands of vertices.
+    parts = (" ".join(["%.2f,%.2f"] * len(line)) % tuple(np.ravel(line).tolist()) for line in lines)
     return element("path", classes, d="".join(f"M{part}{'Z' * closed}" for part in parts))
 
 
