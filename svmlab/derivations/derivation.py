@@ -98,7 +98,7 @@ class Derivation(Mathematics):
         """A fragment for an article, or Beamer frames. It needs amsmath, and ctex for Chinese."""
         if not beamer:
             return super().to_latex()
-        contents = [*(step.content() for step in self.steps), [self.verdict]]
+        contents = [step.content() for step in self.steps]
         return frames(self.title, render.in_language(contents, self.lang))
 
 
