@@ -32,7 +32,14 @@ from svmlab.words.errors import (
 )
 
 if TYPE_CHECKING:
-    from svmlab import formulations as formulations
+    from svmlab import formulations, gallery, plot
+    from svmlab import widgets as widgets
+    from svmlab.derivations import derive
+    from svmlab.estimator import SVC, from_sklearn
+    from svmlab.exact import solve_exact
+    from svmlab.exercises import check_solver, homework
+    from svmlab.files import read_data
+    from svmlab.path import c_path
 
 # These names need heavy libraries, so each one's module is imported on first use.
 _ON_FIRST_USE = {
@@ -50,8 +57,10 @@ _ON_FIRST_USE = {
     "from_sklearn": "estimator",
 }
 
+# Without `widgets`, which needs the lab extra.
 __all__ = [
     "RBF",
+    "SVC",
     "ConvergenceError",
     "FeatureMap",
     "InvalidInputError",
@@ -63,15 +72,25 @@ __all__ = [
     "Sigmoid",
     "Solution",
     "SvmlabError",
+    "c_path",
     "check_kernel",
     "check_kkt",
+    "check_solver",
     "cross_check",
     "datasets",
+    "derive",
+    "formulations",
+    "from_sklearn",
     "functional_margins",
+    "gallery",
     "geometric_margins",
+    "homework",
+    "plot",
+    "read_data",
     "smo_step",
     "smo_steps",
     "solve",
+    "solve_exact",
 ]
 
 
@@ -83,4 +102,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_ON_FIRST_USE])
+    return sorted({*__all__, *_ON_FIRST_USE})

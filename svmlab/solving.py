@@ -51,7 +51,7 @@ def solve(
     >>> [solve(problem, method).w.round(9).tolist() for method in METHODS]
     [[0.5, 0.5], [0.5, 0.5], [0.5, 0.5]]
     """
-    require_problem(problem)
+    problem = require_problem(problem)
     require_choice("method", method, METHODS)
     tol = as_positive("tol", tol)
     if method != "smo":
@@ -140,7 +140,7 @@ def smo_steps(
     >>> step.i, step.j, step.alpha.round(6).tolist()
     (0, 2, [0.25, 0.0, 0.25])
     """
-    require_problem(problem)
+    problem = require_problem(problem)
     require_choice("rule", rule, RULES)
     require_valid_kernel(problem)
     require_separable(problem)

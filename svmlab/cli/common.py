@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from svmlab.words.errors import ConvergenceError, SvmlabError
-from svmlab.words.phrases import say, translate
+from svmlab.words.phrases import file_trouble, translate
 
 FAILED, BAD_INPUT = 1, 2  # Exit codes; 0 is success.
 
@@ -59,5 +59,5 @@ def running(lang: str = "en") -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        typer.echo(say("input.file", lang, path=error.filename, why=error.strerror), err=True)
+        typer.echo(translate(file_trouble(error.filename, error), lang), err=True)
         raise typer.Exit(BAD_INPUT) from None

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from svmlab.cli.common import LangOption, Language, running, show
+from svmlab.cli.common import LangOption, Language, create, running, show
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
@@ -39,14 +39,10 @@ def lab(
         directory.mkdir(parents=True, exist_ok=True)
         copied = 0
         for notebook in course():
-            target, content = directory / notebook.name, notebook.read_bytes()
-            try:
-                with target.open("xb") as file:
-                    file.write(content)
-                copied += 1
-            except FileExistsError:
-                if target.read_bytes() != content:
-                    show(say("lab.kept", lang, path=target))
+            target = directory / notebook.name
+            copied += not target.exists()
+            if not create(target, notebook.read_bytes()):
+                show(say("lab.kept", lang, path=target))
         show(say("lab.copied", lang, count=copied, folder=directory))
         if not copy_only:
             from jupyterlab.labapp import LabApp

@@ -13,7 +13,7 @@ import numpy as np
 from svmlab.formulations import programs
 from svmlab.formulations.inputs import factor, refuse, require_size
 from svmlab.formulations.polish import polish, raise_C
-from svmlab.formulations.safe import solve_program
+from svmlab.formulations.safe import attempt
 from svmlab.model.arrays import Matrix, Vector, as_points
 from svmlab.model.kernels import feature_count
 from svmlab.model.problem import Problem
@@ -106,7 +106,7 @@ def _from_dual(program: Any, X: Matrix, y: Vector) -> Answer:
 
 def _read(program: Any) -> dict[str, Any]:
     """Solve a program; return its value, its variables and its multipliers, by name."""
-    solve_program(program)
+    attempt(program)
     variables = {name: variable.value for name, variable in program.var_dict.items()}
     multipliers = {rule.label: rule.dual_value for rule in program.constraints}
     return variables | multipliers | {"value": program.value}

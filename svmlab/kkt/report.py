@@ -49,8 +49,8 @@ def check_kkt(solution: Solution, tol: float | None = None, *, lang: str = "en")
     require_valid_kernel(solution.problem)
     tol = solution.tol if tol is None else tol and as_positive("tol", tol)
     if 0 < tol != solution.tol:  # Which slacks are mere rounding depends on the tolerance.
-        parts = solution.given | {"tol": tol, "method": solution.method}
-        solution = Solution(solution.problem, solution.alpha, **parts)
+        problem, alpha, given = solution.problem, solution.alpha, solution.given
+        solution = Solution(problem, alpha, **given, tol=tol, method=solution.method)
     return KKTReport(solution, tol, tuple(conditions(solution, tol)), lang)
 
 
@@ -85,15 +85,16 @@ class KKTReport(Report):
     def kinds(self) -> list[str]:
         """The kind of each point, by its multiplier and its place.
 
-        "outside" or "touching" the margin with α = 0 ("violating" if inside it); "free"; or, with
-        α = C, "bound" on the right side of the boundary or "misclassified".
+        With α = 0, "outside" or "touching" the margin; "free"; with α = C, "bound" on the right
+        side of the boundary or "misclassified". A wrong answer may also have points that are
+        "violating" the margin with α = 0, or free but "stray" from it.
         """
         solution, margins = self.solution, self.solution.margins
         near = 0 if solution.exact else self.tol
         kinds = np.full(len(margins), "touching", dtype=object)
         kinds[margins > 1 + near] = "outside"
         kinds[margins < 1 - near] = "violating"
-        kinds[solution.free] = "free"
+        kinds[solution.free] = np.where(abs(margins[solution.free] - 1) > near, "stray", "free")
         kinds[solution.bound] = np.where(margins[solution.bound] < -near, "misclassified", "bound")
         return kinds.tolist()
 
@@ -177,5 +178,6 @@ class KKTReport(Report):
             Verdict(self.ok, say(outcome, tol=show(self.tol))),
             *[say("kkt.fitted", tol=show(self.tol))] * fitted,
             *map(self.explain, self.failures),
+            *[say("kkt.scaled", tol=show(self.tol))] * (not self.ok),
             *[say("kernel.sampled", tested=MOST_TESTED, total=len(problem.y))] * sampled,
         ]

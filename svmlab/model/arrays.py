@@ -22,6 +22,14 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
     return array
 
 
+def refreeze(instance: Any, state: dict[str, Any]) -> None:
+    """A `__setstate__` that keeps arrays read-only; pickling and copying would thaw them."""
+    vars(instance).update(state)
+    for value in state.values():
+        if isinstance(value, np.ndarray):
+            frozen(value)
+
+
 def as_array(name: str, values: Any) -> NDArray[Any]:
     """An array of the values as given. A sparse matrix is filled in, a masked entry is NaN."""
     if isinstance(values, np.ma.MaskedArray):

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -54,8 +55,10 @@ class Polynomial:
         if as_positive("degree", self.degree) % 1:
             raise InvalidInputError(say("input.whole", name="degree", value=self.degree))
         object.__setattr__(self, "degree", int(self.degree))
-        as_positive("gamma", self.gamma)
-        as_number("coef0", self.coef0)
+        for name, read in [("gamma", as_positive), ("coef0", as_number)]:
+            number = read(name, getattr(self, name))
+            if not isinstance(getattr(self, name), Real):  # A Fraction stays exact.
+                object.__setattr__(self, name, number)
 
     def __call__(self, A: Matrix, B: Matrix) -> Matrix:
         return self.of_products(_inner_products(A, B))

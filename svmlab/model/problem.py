@@ -90,6 +90,8 @@ class Problem:
             _given=(points if given.dtype == float else given.reshape(points.shape).copy(), C),
         )
 
+    __setstate__ = arrays.refreeze
+
     @property
     def classes(self) -> tuple[Any, Any]:
         """The user's labels for −1 and for +1."""
@@ -142,6 +144,8 @@ class Problem:
 
     def points(self, X: Any) -> Matrix:
         """New points as a matrix with this problem's features, matched by name in a data frame."""
+        if hasattr(X, "to_frame") and self.X.shape[1] > 1:  # One row of a data frame.
+            X = X.to_frame().T
         names = _column_names(X)
         if names and self.feature_names and names != self.feature_names:
             if not set(self.feature_names) <= set(names):
@@ -173,10 +177,11 @@ def _column_names(X: Any) -> tuple[str, ...] | None:
     return columns if columns and all(isinstance(name, str) for name in columns) else None
 
 
-def require_problem(problem: object) -> None:
-    """Raise `InvalidInputError` unless this is a `Problem`."""
+def require_problem(problem: object) -> Problem:
+    """The problem, in floats; `InvalidInputError` unless it is one."""
     if not isinstance(problem, Problem):
         raise InvalidInputError(say("input.not_problem", kind=type(problem).__name__))
+    return problem.replace() if problem.X.dtype == object else problem
 
 
 def box(problem: Problem) -> tuple[Vector, Vector]:

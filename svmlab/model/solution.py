@@ -66,7 +66,7 @@ class Solution(Report):
         method: str | None = None,
         centred_b: Any = None,
     ) -> None:
-        require_problem(problem)
+        problem = require_problem(problem)
         N, d = problem.X.shape
         if w is not None and not problem.linear:
             raise InvalidInputError(say("input.no_w", kernel=problem.kernel))
@@ -93,8 +93,13 @@ class Solution(Report):
             exact=exact,
             given={name: read(name, v, length) for name, v, length in stated if v is not None},
         )
+        largest = 0 if exact else float(abs(self.alpha).max())
+        if largest > 1e70 and largest * max(1, problem.space.spread**0.5) > 1e145:
+            raise InvalidInputError(say("input.huge_alpha", value=largest))
         if problem.hard and np.any(self.given.get("xi", 0)):
             raise InvalidInputError(say("input.no_xi"))
+
+    __setstate__ = arrays.refreeze
 
     @property
     def data(self) -> Problem:
@@ -137,6 +142,8 @@ class Solution(Report):
         # An entry that is all rounding would tilt a w = 0 at random and, at an offset, spoil b.
         reach = self.problem.space.reach
         noise = 1e-10 * np.minimum(1, abs(self.alpha).max() * reach**2)
+        if "w" not in self.given:  # Large multipliers leave more behind when they cancel.
+            noise = np.maximum(noise, np.minimum(4e-15 * abs(self.alpha).sum() * reach**2, 1e-7))
         return frozen(np.where(abs(w) * reach < noise, 0.0, w))
 
     def _scores(self, rows: Any) -> Vector:
@@ -299,11 +306,14 @@ class Solution(Report):
     def blocks(self) -> list[Block]:
         """A summary."""
         rows = [("w", show_vector(self.w))] if self.problem.linear else []
-        support = f"{len(self.support)} / {len(self.alpha)}: {symbols('x', self.support)}"
+        count, names = len(self.support), symbols("x", self.support)
         rows += [
             ("b", show(self.b, 1)),
-            ("α", show_vector(self.alpha)),
-            (say("report.support"), support),
+            ("α", show_vector(self.alpha, most=8, digits=4)),
+            (
+                say("report.support"),
+                say("report.some", count=count, total=len(self.alpha), names=names),
+            ),
             (say("report.width"), show(self.width)),
             (say("report.primal"), show(self.primal_objective)),
             (say("report.dual"), show(self.dual_objective)),

@@ -52,6 +52,7 @@ def cases(report: KKTReport, lang: str) -> list[str]:
     """For each point: its α, ξ and y·f(x), and its case of the KKT conditions."""
     solution, kinds = report.solution, report.kinds
     laws = {"outside": "α = 0, y·f(x) > 1", "touching": "y·f(x) = 1", "violating": "y·f(x) < 1"}
+    laws |= {"stray": "y·f(x) ≠ 1"}
     laws |= {"bound": "α = C, y·f(x) ≤ 1", "misclassified": "α = C, y·f(x) < 0"}
     laws["free"] = ("α > 0" if solution.problem.hard else "0 < α < C") + ", y·f(x) = 1"
     words = {kind: f"{say(f'kkt.kind_{kind}', lang)}\n{laws[kind]}" for kind in set(kinds)}

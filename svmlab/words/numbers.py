@@ -46,6 +46,9 @@ def show_vector(values: Iterable[Any], most: int = 6, digits: int = 6) -> str:
     values = list(values)
     scale = max(map(abs, values), default=0)
     shown = [show(value, scale, digits) for value in values[:most]]
+    if any("/" in text for text in shown):  # One style of fraction in a vector.
+        plain = str.maketrans({sign: text for text, sign in SMALL_FRACTIONS.items()})
+        shown = [text.translate(plain) for text in shown]
     return "(" + ", ".join(shown + ["…"] * (len(values) > most)) + ")"
 
 

@@ -51,3 +51,10 @@ def require_choice(name: str, value: object, choices: Any) -> None:
     if value not in tuple(choices):
         listed = ", ".join(map(repr, choices))
         raise InvalidInputError(say("input.choice", name=name, value=value, choices=listed))
+
+
+def file_trouble(path: object, error: OSError) -> Phrase:
+    """Why a file cannot be used. The system's own words, which are English, are the last resort."""
+    kind = type(error).__name__
+    why = say(f"input.{kind}") if kind in entries("input") else error.strerror
+    return say("input.file", path=path, why=why)

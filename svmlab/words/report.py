@@ -1,8 +1,11 @@
 """A report is data first: a list of blocks, which `render` turns into each output format."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
+
+from svmlab.words.phrases import LANGUAGES, require_choice
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,13 @@ class Report:
     def blocks(self) -> list[Block]:
         """The content, in reading order."""
         raise NotImplementedError
+
+    def in_language(self, lang: str) -> Self:
+        """The same report in "en" or "zh"."""
+        require_choice("lang", lang, LANGUAGES)
+        twin = copy.copy(self)
+        vars(twin)["lang"] = lang
+        return twin
 
     def _render(self, form: str) -> Any:
         from svmlab.words import render

@@ -80,3 +80,24 @@ def test_linear_routes_build_no_gram_matrix(method, monkeypatch):
     want, _ = svmlab.solve(problem).w, problem.space.spread
     monkeypatch.delattr(type(problem.space), "tile")
     assert_allclose(svmlab.solve(problem, method).w, want, rtol=1e-6)
+
+
+@pytest.mark.parametrize("unit", [1e-8, 1e-6, 1e-3, 1e-2, 100, 1e4, 1e6, 1e8])
+def test_a_program_in_any_units_is_right_or_raises(unit):
+    X, y = datasets.li_hang_example()
+    X = X * unit
+    for program in [
+        formulations.hard_margin_primal(X, y),
+        formulations.hard_margin_dual(X, y),
+        formulations.kernel_dual(X @ X.T, y),
+    ]:
+        try:
+            assert solve_program(program).value * unit**2 == pytest.approx(0.25, rel=1e-5)
+        except svmlab.ConvergenceError:
+            assert not 1e-2 <= unit <= 100
+
+
+def test_programs_whose_optimum_is_zero():
+    x = cp.Variable(2)
+    for objective in (cp.sum_squares(x), cp.sum(cp.pos(x)), cp.Constant(0)):
+        assert abs(solve_program(cp.Problem(cp.Minimize(objective), [x <= 1])).value) < 1e-10

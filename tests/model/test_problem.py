@@ -92,6 +92,7 @@ def test_data_frames_are_matched_by_column_name():
     frame = pd.DataFrame([[0, 0], [2, 0]], columns=["a", "b"])
     solution = svmlab.solve(Problem(frame, [0, 1]))
     np.testing.assert_allclose(solution.decision_function(frame[["b", "a"]]), [-1, 1])
+    assert solution.predict(frame[["b", "a"]].iloc[1]).tolist() == [1]
     with pytest.raises(InvalidInputError, match="columns"):
         solution.predict(frame.rename(columns={"a": "c"}))
     with pytest.raises(InvalidInputError, match="2 features"):

@@ -1,3 +1,4 @@
+import copy
 import math
 from fractions import Fraction
 
@@ -41,8 +42,9 @@ def test_support_is_decided_by_complementarity(example):
     assert Solution(large_units, [0.25e-14, 0, 0.25e-14]).support.tolist() == [0, 2]
 
 
-def test_w_zero_has_no_margin():
-    solution = svmlab.solve(Problem(*datasets.xor_four(), C=1))
+@pytest.mark.parametrize("C", [1e-3, 1, 1e5, 1e6])
+def test_w_zero_has_no_margin(C):
+    solution = svmlab.solve(Problem([2, -2, -3, 3, -3], [1, 1, 1, -1, -1], C=C))
     assert not solution.w.any() and solution.width == math.inf
 
 
@@ -53,7 +55,15 @@ def test_fractions_stay_exact(example):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"alpha": [1, 2]}, {"b": math.nan}, {"w": [1]}, {"xi": [1, 0, 0]}, {"tol": -1}]
+    "wrong",
+    [
+        {"alpha": [1, 2]},
+        {"b": math.nan},
+        {"w": [1]},
+        {"xi": [1, 0, 0]},
+        {"tol": -1},
+        {"alpha": [1e200] * 3},
+    ],
 )
 def test_it_is_never_half_filled(example, wrong):
     with pytest.raises(svmlab.InvalidInputError):
@@ -63,3 +73,9 @@ def test_it_is_never_half_filled(example, wrong):
 def test_a_kernel_has_no_w(example):
     with pytest.raises(AttributeError, match="feature space"):
         _ = svmlab.solve(example.replace(kernel=RBF(1))).w
+
+
+def test_a_copy_is_immutable_too_and_can_speak_chinese(example):
+    twin = copy.deepcopy(svmlab.solve(example.rational))
+    assert not twin.alpha.flags.writeable and not twin.problem.X.flags.writeable
+    assert "支持向量" in str(twin.in_language("zh")) and "support vectors" in str(twin)
