@@ -48,8 +48,8 @@ def factor(K: Matrix, rounding: float) -> Matrix:
     return np.tril(triangle)[np.argsort(order), : max(rank, 1)] * (rank > 0)
 
 
-def quadratic(beta: cp.Expression, K: Matrix) -> cp.Expression:
-    """ΣΣβᵢβⱼKᵢⱼ, once K is known to be positive semidefinite.
+def quadratic(alpha: cp.Variable, y: Vector, K: Matrix) -> cp.Expression:
+    """ΣΣαᵢαⱼyᵢyⱼKᵢⱼ, once K is known to be positive semidefinite.
 
     CVXPY tests that to an absolute 1e-10, which rejects valid matrices in large units; told to
     skip the test, it calls an indefinite problem solved. So the test is ours, relative to scale.
@@ -58,7 +58,9 @@ def quadratic(beta: cp.Expression, K: Matrix) -> cp.Expression:
         raise InvalidInputError(say("input.kernel_shape", wanted=(len(K),) * 2, shape=K.shape))
     require_size(len(K), None)
     F = factor(K, 1e-15 * abs(K).max())
-    if abs(K - F @ F.T).max() > 1e-13 * abs(K).max():  # Having a factor is proof enough.
+    rebuilt = K.T if F.shape == K.shape else F @ F.T  # A full factor gives K if K is symmetric.
+    if abs(K - rebuilt).max() > 1e-13 * abs(K).max():  # Having a factor is proof enough.
         check_gram(K).require()
-    thin = F.shape[1] <= max(100, len(K) / 4)
-    return cp.sum_squares(F.T @ beta) if thin else cp.quad_form(beta, K, assume_PSD=True)
+    if F.shape[1] <= max(200, len(K) / 4):  # Through a factor is more accurate; if thin, faster.
+        return cp.sum_squares((F.T * y) @ alpha)
+    return cp.quad_form(alpha, K * np.outer(y, y), assume_PSD=True)

@@ -73,7 +73,7 @@ def kernel_dual(K: Matrix, y: Vector, C: float = math.inf) -> cp.Problem:
     K, y = checked(K, y, None if math.inf == C else C)
     alpha = cp.Variable(len(y), name="alpha")
     return cp.Problem(
-        cp.Maximize(cp.sum(alpha) - quadratic(cp.multiply(alpha, y), K) / 2),
+        cp.Maximize(cp.sum(alpha) - quadratic(alpha, y, K) / 2),
         [
             (y @ alpha == 0).set_label("balance"),
             (alpha >= 0).set_label("lower"),

@@ -13,15 +13,13 @@ import numpy as np
 from svmlab.formulations import programs
 from svmlab.formulations.inputs import factor, refuse, require_size
 from svmlab.formulations.polish import polish, raise_C
-from svmlab.formulations.safe import attempt
+from svmlab.formulations.safe import QUICK, SETTINGS, attempt
 from svmlab.model.arrays import Matrix, Vector, as_points
 from svmlab.model.kernels import feature_count
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
 from svmlab.words.errors import ConvergenceError
 from svmlab.words.phrases import say
-
-Answer = tuple[Vector, Vector, float, float]  # α, w, b and the optimal value.
 
 # A C this far above the size of the other multipliers swamps an interior-point solver, while
 # raising it further rarely moves a point across its margin. So solve at this C, and carry on up.
@@ -41,16 +39,17 @@ def require_applicable(problem: Problem, method: str) -> None:
 def answers(problem: Problem, method: str, tol: float) -> Iterator[Solution]:
     """The route's answer under one scaling after another, for as long as the judge wants more."""
     X, y = _coordinates(problem, method), problem.y
-    route = _primal if method == "primal" else _dual if problem.linear else _kernel_dual
-    for unit in _units(problem):
+    units = _units(problem)
+    for unit, settings in [(units[0], QUICK)] * (len(y) > 500) + [(u, SETTINGS) for u in units]:
         # With X·√unit and C/unit, the multipliers come out as α/unit.
         scaled, C = X * math.sqrt(unit), problem.C / unit
         moderate = C if problem.hard else min(C, HUGE)
         with suppress(ConvergenceError):
-            alpha, w, b, value = route(scaled, y, moderate)
-            alpha, w, b = polish(scaled, y, moderate, alpha, w, b)
+            program = _program(problem, method, scaled, moderate)
+            attempt(program, settings)
+            alpha, w, b = polish(scaled, y, moderate, *_read(program, scaled, y))
             # The polish may add digits, but the answer must remain the program's own.
-            if not abs(alpha.sum() - w @ w / 2 - value) <= 1e-4 * abs(value):
+            if not abs(alpha.sum() - w @ w / 2 - program.value) <= 1e-4 * abs(program.value):
                 continue
             if alpha.max() == moderate < C:
                 alpha, w, b = raise_C(scaled, y, C, alpha, w, b)
@@ -80,36 +79,23 @@ def _units(problem: Problem) -> list[float]:
     return [problem.C, *below] if problem.C <= HUGE * ladder[0] else [*below, problem.C]
 
 
-def _primal(X: Matrix, y: Vector, C: float) -> Answer:
-    """w and b are variables; α is the multiplier of the margin constraint."""
-    hard = C == math.inf
-    program = programs.hard_margin_primal(X, y) if hard else programs.soft_margin_primal(X, y, C)
-    found = _read(program)
-    return found["margin"], found["w"], float(found["b"]), found["value"]
+def _program(problem: Problem, method: str, X: Matrix, C: float) -> Any:
+    """The one of the five that suits the problem and the method."""
+    y, hard = problem.y, problem.hard
+    if method == "primal":
+        return programs.hard_margin_primal(X, y) if hard else programs.soft_margin_primal(X, y, C)
+    if problem.linear:
+        return programs.hard_margin_dual(X, y) if hard else programs.soft_margin_dual(X, y, C)
+    return programs.kernel_dual(X @ X.T, y, C)
 
 
-def _dual(X: Matrix, y: Vector, C: float) -> Answer:
-    hard = C == math.inf
-    program = programs.hard_margin_dual(X, y) if hard else programs.soft_margin_dual(X, y, C)
-    return _from_dual(program, X, y)
-
-
-def _kernel_dual(X: Matrix, y: Vector, C: float) -> Answer:
-    return _from_dual(programs.kernel_dual(X @ X.T, y, C), X, y)
-
-
-def _from_dual(program: Any, X: Matrix, y: Vector) -> Answer:
-    """α is the variable; b is the multiplier of Σαᵢyᵢ = 0."""
-    found = _read(program)
-    return found["alpha"], (found["alpha"] * y) @ X, float(found["balance"]), found["value"]
-
-
-def _read(program: Any) -> dict[str, Any]:
-    """Solve a program; return its value, its variables and its multipliers, by name."""
-    attempt(program)
+def _read(program: Any, X: Matrix, y: Vector) -> tuple[Vector, Vector, float]:
+    """α, w and b. What is a variable of one program is a multiplier of the other."""
     variables = {name: variable.value for name, variable in program.var_dict.items()}
     multipliers = {rule.label: rule.dual_value for rule in program.constraints}
-    return variables | multipliers | {"value": program.value}
+    if "w" in variables:
+        return multipliers["margin"], variables["w"], float(variables["b"])
+    return variables["alpha"], (variables["alpha"] * y) @ X, float(multipliers["balance"])
 
 
 def _solution(

@@ -18,6 +18,11 @@ SETTINGS = {
     # Short of 1e-12, Clarabel reports "inaccurate" only if it has reached these.
     **dict.fromkeys(["reduced_tol_gap_abs", "reduced_tol_gap_rel", "reduced_tol_feas"], 1e-8),
 }
+# For data that are scaled already, and an answer that will be polished and judged afterwards.
+QUICK = {
+    **dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], 1e-8),
+    **dict.fromkeys(["equilibrate_enable", "iterative_refinement_enable"], False),
+}
 
 
 def solve_program(program: cp.Problem) -> cp.Problem:
@@ -43,10 +48,10 @@ def solve_program(program: cp.Problem) -> cp.Problem:
     return program
 
 
-def attempt(program: cp.Problem) -> tuple[dict[str, Any], Any]:
+def attempt(program: cp.Problem, settings: dict[str, Any] = SETTINGS) -> tuple[dict[str, Any], Any]:
     """Solve in place, on Clarabel's word alone. Returns its standard form and its raw answer."""
     data, chain, inverse = program.get_problem_data(cp.CLARABEL, solver_opts={})
-    found = chain.solve_via_data(program, data, solver_opts=dict(SETTINGS))
+    found = chain.solve_via_data(program, data, solver_opts=dict(settings))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Solution may be inaccurate")
         try:
