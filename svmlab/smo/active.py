@@ -21,7 +21,7 @@ from svmlab.words.phrases import say
 
 FIRST_BLOCK, CROWDED_BLOCK, LARGEST_BLOCK = 384, 2000, 3000
 SPARE = 100  # Room in a block for points that are only near their margin.
-NEAR = 0.1  # Points this close to their margin, in f(x), are never set aside.
+NEAR = 0.2  # Points this close to their margin, in f(x), are never set aside.
 
 Watcher = Callable[[float], None]  # Is told the violation now and then.
 
@@ -107,7 +107,8 @@ class ActiveSet:
                 rank = np.where((urgency > 0) | free, luck + free, urgency)
             chosen, rest = self._split(rank, size)
             # A block with every violator in it may be the last, and is worth solving outright.
-            exact = size >= wanted and violation < 1 and self.space.rows.dtype == np.float64
+            last = size >= wanted and (violation < 1 or size < FIRST_BLOCK)
+            exact = last and self.space.rows.dtype == np.float64
             target = goal / 100 if exact else max(goal / 2, violation / 10 * bool(len(rest)))
             self._update(chosen, rest, target, exact)
         raise ConvergenceError(say("smo.stalled", violation=show(violation, digits=2)))

@@ -21,14 +21,14 @@ NARROWING = 4
 def smooth_start(X: Matrix, y: Vector, C: float, watch: Watcher) -> Vector:
     """A nearly optimal α, not quite balanced, for centred points X."""
     N, d = X.shape
-    Z = np.empty((d + 1, N)).T  # Rows yᵢ(xᵢ, 1), so that the margins are Zθ with θ = (w, b).
+    Z = np.empty((N, d + 1))  # Rows yᵢ(xᵢ, 1), so that the margins are Zθ with θ = (w, b).
     np.multiply(X, y[:, None], out=Z[:, :d])
     Z[:, d] = y
     penalty = np.append(np.full(d, 1 / C), 0)  # The objective over C is ½Σ penalty·θ² + Σ hinge.
     theta, shortfall, width = np.zeros(d + 1), np.ones(N), 2.0
     band, narrow = np.arange(N), False
     for _ in range(200):
-        fraction, rows = _fraction(shortfall, width), Z[band] if len(band) < N else Z
+        fraction, rows = _fraction(shortfall, width), Z.take(band, axis=0) if len(band) < N else Z
         if narrow:  # Expect the band's points to crowd into the narrower one, and the rest to stay.
             width /= NARROWING
             fraction[band] *= NARROWING
