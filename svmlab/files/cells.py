@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 
 from svmlab.files.limits import refusal
@@ -47,7 +47,17 @@ def is_missing(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     """Whether a cell holds text."""
-    return not is_missing(cell) and not is_number(cell)
+    return not is_number(cell) and not is_missing(cell)
+
+
+def is_data(line: str, labels: Container[str] = ()) -> bool:
+    """Whether a line holds numbers and no words but these, however they are separated.
+
+    >>> is_data("3.5 3;1"), is_data("3.5 3 yes", {"yes"}), is_data("Table 3.5")
+    (True, True, False)
+    """
+    parts = re.split(r'[\s,;|，；、"]+', line)
+    return any(map(is_number, parts)) and all(part in labels for part in filter(is_word, parts))
 
 
 def printable(text: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from statistics import mode
 
-from svmlab.files.cells import is_missing, is_number, is_word, to_number
+from svmlab.files.cells import is_data, is_missing, is_number, is_word, to_number
 from svmlab.files.limits import refusal
 from svmlab.files.names import LABEL, is_telling
 
@@ -86,10 +86,14 @@ def find_header(
         if min(2, shape.filled - 1) <= _filled(rows[k])
         and (_span(rows[k]) == shape.span if spaced else _span(rows[k]) >= shape.span)
     ]
-    # Anything may stand above a header. Below it, or without one, only text is passed over.
+    # Any words may stand above a header. Below it, or without one, only text is passed over.
     start = wide[-1] + 1 if wide else 0
     while start in above and not (wide and re.search(r"\d", "".join(rows[start]))):
         start += 1
+    labels = {part for _, word in shape.words for part in word.split()}
+    for row, number in zip(rows[:start], numbers):
+        if is_data(line := " ".join(row).strip(), labels):
+            raise refusal("stray_numbers", row=number, line=line[:60])
     if header is False:
         return None, start
     if wide:  # Of group names, names and units, the names are the most telling and complete.

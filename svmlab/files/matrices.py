@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from svmlab.files.cells import is_data
 from svmlab.files.header import HEAD
 from svmlab.files.limits import MOST_COLUMNS, listed, parsing, refusal, require_shape
 from svmlab.files.names import LABEL
@@ -30,7 +31,7 @@ def is_libsvm(lines: Lines) -> bool:
 
 def read_libsvm(lines: Lines) -> Table:
     """A table whose features are named by their indices."""
-    rows = dict(dropwhile(lambda row: not re.search(r"\d:|^\W*[\d.]+\s*$", row[1]), lines.items()))
+    rows = dict(dropwhile(lambda r: not (re.search(r"\d:", r[1]) or is_data(r[1])), lines.items()))
     X, y = _parse_libsvm(list(rows.items()))
     require_shape(*X.shape)
     first = 0 if X[:, 0].nnz else 1  # The format counts from 1, but scikit-learn writes from 0.

@@ -12,6 +12,15 @@ ROW_NUMBER = re.compile(
     r"[ _.-]?(id|no\.?|num|(code )?number|index|names?)|row|obs"
     r"|.*[ _.-]id|id[ _.-].*|(?-i:.*[^A-Z]I[dD])|.*(编号|序号|編號|序號)|学号|行号|索引"
 )
+# These two only add weight to what a column's values suggest.
+PERHAPS_LABEL = re.compile(
+    r"(?i)species|variety|cultivar|diagnosis|category|kind|type|group|result|survived|passed"
+    r"|品种|种类|类型|组别|诊断|结果"
+)
+PERHAPS_ROW_NUMBER = re.compile(
+    r"(?i)sample|example|instance|specimen|case|record|observation|item|patient|student"
+    r"|subject|participant|num|number|样本|樣本|样例|样品|示例|实例|.*[^信][号號]"
+)
 COORDINATE = re.compile(r"(?i)[xyz]|(x|f|feature|特征)[ _]?[\d₀-₉]+")
 
 

@@ -15,7 +15,7 @@ from svmlab.files.excel import read_excel
 from svmlab.files.limits import MOST_BYTES, MOST_VALUES, parsing, refusal, require_bytes
 from svmlab.files.table import Column, Table
 from svmlab.words.errors import InvalidInputError
-from svmlab.words.phrases import LANGUAGES, require_choice, say
+from svmlab.words.phrases import LANGUAGES, file_trouble, require_choice
 
 # Old Excel, gzip, bzip2, xz, a pickle, HDF5, Parquet and PDF.
 OTHER_FORMATS = (
@@ -108,7 +108,7 @@ def format_of(path: Path) -> str:
         with path.open("rb") as file:
             start = file.read(16)
     except OSError as error:
-        raise InvalidInputError(say("input.file", path=path, why=error.strerror)) from None
+        raise InvalidInputError(file_trouble(path, error)) from None
     if start.startswith(b"PK\x03\x04"):
         with parsing("ZIP"), zipfile.ZipFile(path) as archive:
             sizes = {entry.filename: entry.file_size for entry in archive.infolist()}

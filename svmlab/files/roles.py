@@ -1,16 +1,18 @@
 """What each column is for: the label, a feature, or only the number of its row."""
 
 import shlex
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from svmlab.files.limits import listed, refusal
-from svmlab.files.names import COORDINATE, LABEL, ROW_NUMBER
+from svmlab.files.names import COORDINATE, LABEL, PERHAPS_LABEL, PERHAPS_ROW_NUMBER, ROW_NUMBER
 from svmlab.files.table import Column, Table
 from svmlab.words.phrases import say
 
 USUAL_LABELS = ({-1, 1}, {0, 1}, {1, 2})
+THREE_CLASSES = ({0, 1, 2}, {1, 2, 3})
 MOST_CLASSES = 20
 BEYOND_CHANCE = 8  # In fewer rows, small whole numbers often look like row numbers by chance.
 
@@ -30,15 +32,29 @@ def counts_rows(column: Column) -> bool:
     return column.numbers[0] in (0, 1) and bool((np.diff(column.numbers) == 1).all())
 
 
-def _may_be_index(column: Column, first: bool) -> bool:
-    """Whether its values could be row numbers: shuffled, with gaps, or from any start."""
+def _tells_rows_apart(column: Column) -> bool:
+    """Whether it has a whole number of its own for nearly every row, as any id has."""
     values, N = column.numbers, len(column.numbers)
-    if COORDINATE.fullmatch(column.name) or column.fractional or not values.min() >= 0:
+    spread = N > 2 and values.min() >= 0 and values.max() > 0.9 * N - 1
+    # Nearly, since a patient who comes twice keeps the same number.
+    return bool(spread) and not column.fractional and len(column.distinct) > 0.9 * N
+
+
+def _fills_range(column: Column) -> bool:
+    """Whether an id is 1, …, N in any order, perhaps with a few rows deleted."""
+    N = len(column.numbers)
+    return len(column.distinct) == N >= BEYOND_CHANCE and max(column.distinct) <= 1.2 * N
+
+
+def _is_likely_index(column: Column, first: bool) -> bool:
+    """Whether an id's name, place or pattern speaks for row numbers rather than a measurement."""
+    values, N = column.numbers, len(column.numbers)
+    if COORDINATE.fullmatch(column.heading or ""):
         return False
-    if N < 3 or np.ptp(values) < N - 1:
-        return False
-    if len(column.distinct) < N:  # A patient who comes twice keeps the same number.
-        return first and not column.heading and len(column.distinct) > max(0.9 * N, MOST_CLASSES)
+    if PERHAPS_ROW_NUMBER.fullmatch(column.name) or _fills_range(column):
+        return True
+    if len(column.distinct) < N:
+        return first and not column.heading and len(column.distinct) > MOST_CLASSES
     rising, packed = bool((np.diff(values) > 0).all()), np.ptp(values) == N - 1
     if N < BEYOND_CHANCE:
         unnamed = not column.heading and N > 4
@@ -51,6 +67,26 @@ def _may_be_index(column: Column, first: bool) -> bool:
 def _may_be_classes(column: Column) -> bool:
     few = len(column.distinct) <= max(2, min(MOST_CLASSES, len(column.cells) / 2))
     return column.textual or (few and not column.fractional)
+
+
+def _rivals_last(columns: list[Column]) -> bool:
+    """Whether the first column reads like labels, though it has more than two values."""
+    first, *middle, last = columns
+    N = len(first.cells)
+    if COORDINATE.fullmatch(first.name) or PERHAPS_LABEL.fullmatch(last.name):
+        return False
+    if PERHAPS_LABEL.fullmatch(first.name) and (len(first.distinct) <= 3 or _may_be_classes(first)):
+        return True
+    if N < BEYOND_CHANCE or len(first.distinct) > MOST_CLASSES:
+        return False
+    counts = Counter((first.cells if first.textual else first.numbers).tolist())
+    usual = {value for value, count in counts.items() if count > max(1, N / 50)}
+    two = len(usual) == 2 if first.textual else usual in USUAL_LABELS
+    if two and sum(counts[value] for value in usual) > 0.8 * N:
+        return True  # Two classes and a slip of the hand.
+    # Among other small whole numbers, or before labels ±1, the values 1, 2, 3 are only a feature.
+    stands_out = last.distinct != {-1, 1} and not any(map(_may_be_classes, middle))
+    return first.distinct in THREE_CLASSES and stands_out
 
 
 def choose_label(table: Table, features: Sequence[Column]) -> Column:
@@ -78,7 +114,12 @@ def choose_label(table: Table, features: Sequence[Column]) -> Column:
         # Labels ±1 in the last column outrank features 0/1, unless those stand where labels do.
         if last.distinct == {-1, 1} and (first not in rivals or len(table.rows) < BEYOND_CHANCE):
             rivals = [c for c in rivals if c.textual or c.distinct == {-1, 1}]
+        if rivals == [last] and len(first.distinct) > 2 and _rivals_last(columns):
+            rivals = pairs = [last, first]
         if rivals == [last]:
+            if last.distinct != {-1, 1} or len(table.rows) >= BEYOND_CHANCE:
+                others = [c for c in columns[:-1] if c is first or len(c.distinct) <= 3]
+                _note(table, "label", filter(_may_be_classes, others))
             return last
         alone = len(rivals) == 1 and not named and not _may_be_classes(last)
         if alone and (rivals[0] is first or rivals[0].textual):
@@ -97,7 +138,9 @@ def choose_label(table: Table, features: Sequence[Column]) -> Column:
 def choose_features(table: Table, label: Column) -> list[Column]:
     """Every other column but the row numbers and the empty ones, which go into the notes."""
     others = [column for column in table.columns if column is not label]
-    if table.label is label:
+    if table.label is label:  # The format calls them all features, so it takes more to doubt one.
+        ids = list(filter(_tells_rows_apart, others))
+        _question_ids(table, others, ids, list(filter(_fills_range, ids)))
         return others
     indices = [column for column in others if is_named_index(table, column)]
     empty = [column for column in others if not column.parsed and not any(column.cells)]
@@ -107,7 +150,8 @@ def choose_features(table: Table, label: Column) -> list[Column]:
         if first is table.columns[0] and first.heading is None and counts_rows(first):
             indices.append(features.pop(0))
     numeric = [column for column in features if not column.textual]
-    doubtful = [column for column in numeric if _may_be_index(column, column is others[0])]
+    ids = list(filter(_tells_rows_apart, numeric))
+    doubtful = [column for column in ids if _is_likely_index(column, column is others[0])]
     sure = [column for column in numeric if column not in doubtful]
     if not features:
         raise refusal("no_features", label=label.name, names=listed(c.name for c in table.columns))
@@ -123,13 +167,26 @@ def choose_features(table: Table, label: Column) -> list[Column]:
             cell=texts[0].cells[k],
             **_option(sure or numeric),
         )
-    if doubtful and sure:
-        every = _option(numeric)["option"]
-        raise refusal("which_features", name=doubtful[0].name, every=every, **_option(sure))
-    for key, columns in [("index", indices), ("empty", empty), ("counting", doubtful)]:
-        if columns:
-            table.notes.append(say(f"files.note_{key}", names=listed(c.name for c in columns)))
+    _note(table, "index", indices)
+    _note(table, "empty", empty)
+    _question_ids(table, features, ids, doubtful)
     return features
+
+
+def _question_ids(
+    table: Table, features: list[Column], ids: list[Column], likely: list[Column]
+) -> None:
+    """Ask about the likely row numbers, if other features remain. Name the possible ones."""
+    if likely and (sure := [column for column in features if column not in likely]):
+        every = _option(features)["option"]
+        raise refusal("which_features", name=likely[0].name, every=every, **_option(sure))
+    plain = [c for c in ids if _fills_range(c) or not COORDINATE.fullmatch(c.heading or "")]
+    _note(table, "counting", plain if len(table.rows) > 3 else likely)
+
+
+def _note(table: Table, key: str, columns: Iterable[Column]) -> None:
+    if names := [column.name for column in columns]:
+        table.notes.append(say(f"files.note_{key}", names=listed(names)))
 
 
 def _option(features: list[Column]) -> dict[str, object]:

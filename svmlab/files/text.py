@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -37,9 +38,12 @@ def read_lines(raw: bytes) -> tuple[Lines, Lines]:
     if "\0" in text or decoded.contains_replacement_characters:
         raise refusal("not_text")
     lines, comments = {}, {}
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        line = line.rstrip("\n")
-        if mark := COMMENT.match(line):
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    for number, line in enumerate(text.split("\n"), 1):
+        if line and line[0] in "0123456789-":  # Nearly every line, so it is spared the tests.
+            lines[number] = line
+        elif mark := COMMENT.match(line):
             comments[number] = line[mark.end() :]
         elif line.strip(BLANK):
             lines[number] = line
@@ -123,7 +127,7 @@ def _read_body(
     if separator == " ":
         width = max(len(line.split()) for line in lines)
     else:
-        width = max(line.count(separator) for line in text.split("\n")) + 1
+        width = max(map(str.count, text.split("\n"), repeat(separator))) + 1
     require_shape(len(lines), width)
     # With a comma in any number 1.234 is in doubt too, so cells stay text until that is settled.
     commas = decimal == "," or bool((QUOTED_COMMA if separator == "," else COMMA).search(text))
@@ -154,7 +158,7 @@ def _read_body(
 
 def _join_quoted(lines: Lines, separator: str) -> Lines:
     """One line per row, where a quoted cell spans several. A stray quote must swallow no row."""
-    if not any(line.count('"') % 2 for line in lines.values()):
+    if not any(line.count('"') % 2 for line in lines.values() if '"' in line):
         return lines
     numbers, texts = list(lines), [_unify(line, separator) + "\n" for line in lines.values()]
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)

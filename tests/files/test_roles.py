@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from svmlab import InvalidInputError, read_data
+
 N = 12
 A, B = np.random.default_rng(0).random((2, N)).round(3)
 BITS, HALVES, THREE = np.arange(N) % 2, np.arange(N) // 6, np.arange(N) % 3
@@ -66,6 +68,36 @@ def test_a_label_in_doubt_is_asked_for(refused, text):
     assert "--label" in refused(text)
 
 
+@pytest.mark.parametrize("names", [None, ["ill", "len", "smoker"], ["diagnosis", "len", "smoker"]])
+@pytest.mark.parametrize(
+    "first", [[*BITS[:-1], 11], [0.1, *BITS[1:-1], 10], THREE, THREE + 1, [*"ab" * 5, "a", "bb"]]
+)
+def test_a_first_column_like_labels_is_asked_about(read, refused, names, first):
+    text = csv(first, A, HALVES, names=names)
+    assert f"--label {names[0] if names else 'column1'}" in refused(text)
+    assert read(text, -1, features=[1]).y.tolist() == HALVES.tolist()
+
+
+def test_a_name_tips_the_balance_between_first_and_last(read, refused):
+    assert "--label species" in refused(csv(SHUFFLED % 4, A, BITS, names=["species", "a", "sex"]))
+    assert read(csv(THREE, A, BITS, names=["deck", "a", "survived"])).label == "survived"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        (SHUFFLED % 5, A, BITS),
+        (THREE * 10, A, BITS),
+        (THREE, SHUFFLED % 3, BITS),
+        (THREE, A, 2 * BITS - 1),
+    ],
+)
+def test_a_first_feature_with_few_values_is_only_noted(read, columns):
+    data = read(csv(*columns, names=["rooms", "a", "sold"]))
+    assert data.label == "sold"
+    assert "could hold classes too: rooms" in data.notes[0]
+
+
 def test_columns_by_name_index_and_number(read, refused):
     text = csv(BITS, A, HALVES, names=["Sex", "size", "passed"])
     assert {read(text, key).label for key in ["Sex", "sex", 0, -3, "1"]} == {"Sex"}
@@ -90,6 +122,39 @@ def test_possible_row_numbers_are_asked_about(read, refused, names, index):
     text = csv(INDICES[index], A, BITS, names=names)
     assert "may only number the rows" in refused(text)
     assert read(text, features=[0, 1]).X.shape == (N, 2)
+
+
+@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("样本", [1, 2, 3, 10, 11, 12]),
+        ("Sample", SHUFFLED * 3),
+        ("melon", np.delete(np.arange(1, 15), [2, 9])),
+    ],
+)
+def test_likely_row_numbers_are_asked_about_anywhere(refused, place, name, ids):
+    frame = pd.DataFrame({"a": A, "b": B, "y": BITS})[: len(ids)]
+    frame.insert(place, name, ids)
+    assert "--features a,b " in refused(frame.to_csv(index=False))
+
+
+@pytest.mark.parametrize("values", [SHUFFLED * 3, np.arange(N) ** 2, [1, 2, 3, 10, 11, 12]])
+def test_distinct_whole_numbers_are_kept_but_named(read, values):
+    data = read(csv(A[: len(values)], values, BITS[: len(values)], names=["a", "pay", "y"]))
+    assert data.feature_names == ["a", "pay"]
+    assert "may only number the rows: pay" in data.notes[0]
+    assert not read(csv(A, THREE, BITS, names=["a", "pay", "y"])).notes
+
+
+def test_row_numbers_inside_a_matrix(tmp_path):
+    path = tmp_path / "a.npz"
+    np.savez(path, X=np.column_stack([INDICES["from 1"], A, B]), y=BITS)
+    with pytest.raises(InvalidInputError, match="--features feature2,feature3 "):
+        read_data(path)
+    assert read_data(path, features="feature2,feature3").X.T.tolist() == [A.tolist(), B.tolist()]
+    np.savez(path, X=np.column_stack([INDICES["from 101"], A, B]), y=BITS)
+    assert "may only number the rows: feature1" in read_data(path).notes[0]
 
 
 def test_whole_numbers_can_be_features(read):

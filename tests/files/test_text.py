@@ -124,6 +124,26 @@ def test_no_row_is_dropped_or_bent(refused, text, expected):
     assert expected in refused(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3.5 3 1\n4.5 4 1\n4,3,1\n1,1,-1\n0,1,-1\n5,3,1\n",
+        "3,3,1\n4\t3\t1\n1\t1\t-1\n0\t1\t-1\n5\t3\t1\n",
+        "0;0,5;0,4;是\n" + BODY,
+        "0,0.5,0.4\n" + CLEAN,
+        "1 0.5 0.4\n1 1:1\n-1 1:2\n1 2:1\n",
+    ],
+)
+def test_a_line_of_data_is_never_a_title(refused, text):
+    assert "row 1 " in refused(text).lower()
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_needs_its_mark_and_says_so(read, refused, encoding):
+    assert "UTF-16 without that mark" in refused(CLEAN.encode(encoding))
+    assert_watermelon(read(("\ufeff" + CLEAN).encode(encoding)))
+
+
 def test_thousands_or_decimals(read, refused):
     doubtful = "a;y\n1,250;1\n2,500;0\n"
     assert "--decimal" in refused(doubtful)
