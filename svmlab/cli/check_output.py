@@ -14,7 +14,6 @@ from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import require_choice, say
 from svmlab.words.report import Block, Heading, Table
 
-MOST_POINTS = 200
 SUFFIXES = {"--plot": (".png", ".pdf", ".svg"), "--report": (".html", ".htm")}
 PAGE = """<!DOCTYPE html>
 <html lang="{lang}">
@@ -103,7 +102,7 @@ def page(result: CheckResult, svg: bytes) -> str:
         section(solution),
         f'<img alt="{say("check.figure", lang)}" src="{source}">',
         *map(section, checks),
-        section(_points(result)),
+        section(result.points()),
     ]
     title = escape(say("check.title", lang, file=result.data.source))
     return PAGE.format(lang=lang, title=title, body="\n".join(parts))
@@ -119,26 +118,10 @@ def _formulation(problem: Problem) -> list[Block]:
         (say("check.dual"), f"max Σαᵢ − ½ΣΣαᵢαⱼyᵢyⱼ {product}", f"Σαᵢyᵢ = 0,\u2003{box}"),
     ]
     kernels = {
-        "Polynomial": "K(x, z) = (gamma x·z + coef0)^degree",
-        "RBF": "K(x, z) = exp(−gamma ‖x − z‖²)",
-        "Sigmoid": "K(x, z) = tanh(gamma x·z + coef0)",
+        "Polynomial": "K(x, z) = (γ x·z + coef0)^degree",
+        "RBF": "K(x, z) = exp(−γ‖x − z‖²)",
+        "Sigmoid": "K(x, z) = tanh(γ x·z + coef0)",
     }
     columns = ["", say("check.objective"), say("check.constraints")]
     blocks: list[Block] = [Heading(say("check.formulation")), Table(columns, rows, text_columns=3)]
     return blocks if problem.linear else [*blocks, kernels[type(problem.kernel).__name__]]
-
-
-def _points(result: CheckResult) -> list[Block]:
-    """A row per point; of a large set, those that break a condition and then support vectors."""
-    kkt, total = result.kkt, len(result.data.y)
-    shown = list(range(total))
-    if total > MOST_POINTS:
-        worst = [row.worst for row in kkt.failures if row.worst is not None]
-        shown = list(dict.fromkeys(worst + kkt.solution.support.tolist()))[:MOST_POINTS]
-    table = kkt.points_table(shown)
-    rows = [[*cells, str(row)] for cells, row in zip(table.rows, result.data.rows[shown])]
-    return [
-        Heading(say("check.points")),
-        *[say("check.some_points", count=len(shown), total=total)] * (len(shown) < total),
-        Table([*table.columns, say("check.row")], rows, table.text_columns),
-    ]

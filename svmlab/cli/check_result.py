@@ -15,7 +15,9 @@ from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
 from svmlab.words.numbers import show
 from svmlab.words.phrases import say, translate
-from svmlab.words.report import Block, Heading, Report, Verdict
+from svmlab.words.report import Block, Heading, Report, Table, Verdict
+
+MOST_POINTS, MOST_PRINTED = 200, 30  # Rows of the table of points: on a page, in a terminal.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -58,8 +60,8 @@ class CheckResult(Report):
         """The margin and the kernel, in a sentence."""
         problem = self.kkt.solution.problem
         kernel: Any = problem.kernel
-        values = ", ".join(f"{name}={show(value)}" for name, value in asdict(kernel).items())
-        named = f"{type(kernel).__name__}({values})" if values else say("check.linear")
+        values = {name: show(value) for name, value in asdict(kernel).items()}
+        named = say(f"check.{type(kernel).__name__.lower()}", **values)
         return say("check.hard" if problem.hard else "check.soft", C=show(problem.C), kernel=named)
 
     def sections(self) -> list[list[Block]]:
@@ -75,9 +77,27 @@ class CheckResult(Report):
         kkt = self.kkt.blocks() + [say("check.rounded")] * nearly
         return [solution, kkt] if self.routes is None else [solution, self.routes.blocks(), kkt]
 
+    def points(self) -> list[Block]:
+        """A row per point; of a large set, those that break a condition, then support vectors."""
+        kkt, total = self.kkt, len(self.data.y)
+        shown = list(range(total))
+        if total > MOST_POINTS:
+            worst = [row.worst for row in kkt.failures if row.worst is not None]
+            shown = list(dict.fromkeys(worst + kkt.solution.support.tolist()))[:MOST_POINTS]
+        table = kkt.points_table(shown)
+        rows = [[*cells, str(row)] for cells, row in zip(table.rows, self.data.rows[shown])]
+        return [
+            Heading(say("check.points")),
+            *[say("check.some_points", count=len(shown), total=total)] * (len(shown) < total),
+            Table([*table.columns, say("check.row")], rows, table.text_columns),
+        ]
+
     def blocks(self) -> list[Block]:
-        """The sections with a blank line after each, and the verdict."""
-        return [block for section in self.sections() for block in [*section, ""]] + [self.verdict]
+        """The sections and a small set's points with a blank line after each, and the verdict."""
+        sections = self.sections()
+        if len(self.data.y) <= MOST_PRINTED:
+            sections.append(self.points())
+        return [block for section in sections for block in [*section, ""]] + [self.verdict]
 
     def to_json(self) -> str:
         """Everything, in strict JSON: ∞ is null, and indices count from 0."""

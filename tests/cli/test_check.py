@@ -32,6 +32,26 @@ def test_tables(lang, words):
     assert all(word in result.stdout for word in words)
 
 
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--kernel rbf", "Kernel: Gaussian (RBF), γ = 0.4."),
+        ("--kernel rbf --lang zh", "核函数：高斯核，γ = 0.4。"),
+        ("--kernel poly --degree 2 --lang zh", "2 次多项式核，γ = 0.4，coef0 = 0"),
+    ],
+)
+def test_the_kernel_is_given_in_words(options, words):
+    printed = check(f"{options} --gamma 0.4").stdout
+    assert words in printed
+    assert "gamma=" not in printed
+
+
+@pytest.mark.parametrize(("N", "listed"), [(12, 12), (31, 0)])
+def test_a_small_set_is_listed_point_by_point(N, listed):
+    Path("data.csv").write_text("".join(f"{k}.5,{k % 2}\n" for k in range(N)))
+    assert len(re.findall(r"(?m)^\W*x[₀-₉]+ ", check().stdout)) == listed
+
+
 def test_json():
     found = json.loads(check("--C inf --json --plot a.png").stdout)
     assert (found["ok"], found["problem"]["C"], found["data"]["positive"]) == (True, None, 1)
