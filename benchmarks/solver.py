@@ -36,7 +36,7 @@ WITHOUT: dict[str, tuple[str, Any]] = {
     "Newton finish": ("svmlab.smo.active.newton_step", lambda block: None),
     "smoothed start": ("svmlab.smo.start.suits_smoothing", lambda problem: False),
     "float32": ("svmlab.model.space.Space.in_float32", lambda space: space),
-    "shrinking": ("svmlab.smo.active.still_in_play", lambda urgency, _: urgency < np.inf),
+    "shrinking": ("svmlab.smo.choice.Survey.in_play", lambda survey: survey.urgency < np.inf),
     "threads": ("svmlab.model.threads._pool", lambda *_: mock.Mock(map=map)),
 }
 

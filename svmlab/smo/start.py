@@ -27,9 +27,10 @@ def feasible_start(problem: Problem, earlier: Vector | None, watch: Watcher) -> 
 def suits_smoothing(problem: Problem) -> bool:
     """Whether there are few features, and enough points or penalty to make pair steps slow."""
     N, d = problem.X.shape
-    if not problem.linear or problem.hard or d > min(300, N / 2):
+    if not problem.linear or problem.hard or d > min(1000, N / 2):
         return False
-    return N > 400 or N * problem.C * problem.space.typical > 200
+    penalty = problem.C * problem.space.typical  # C, free of units.
+    return penalty > 100 if d > 300 else N > 400 or N * penalty > 200
 
 
 def rough_start(problem: Problem, beta: Vector, watch: Watcher) -> tuple[Vector, Indices]:

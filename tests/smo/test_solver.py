@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info
 
 import svmlab
 from svmlab import RBF, Linear, Polynomial, Problem, datasets, solve
-from svmlab.smo import active
+from svmlab.smo import active, choice
 from svmlab.words import progress
 
 
@@ -58,8 +58,8 @@ def test_the_true_violation_is_within_tolerance(name):
 
 
 def test_more_free_points_than_a_block_holds(monkeypatch):
-    monkeypatch.setattr(active, "LARGEST_BLOCK", 450)
-    monkeypatch.setattr(active, "CROWDED_BLOCK", 300)
+    monkeypatch.setattr(choice, "LARGEST_BLOCK", 450)
+    monkeypatch.setattr(choice, "CROWDED_BLOCK", 300)
     solution = solve(Problem(*PROBLEMS["mostly free"]))
     assert len(solution.free) > 450
     assert_optimal(solution)
