@@ -17,6 +17,7 @@ from svmlab.words.report import Block, Heading, Report, Table
 
 if TYPE_CHECKING:
     from svmlab.exercises.worked import Worked
+    from svmlab.exercises.working import Part
 
 Slip = tuple[str, str, Any]  # Its name, the quantity that it spoils, and the value that results.
 
@@ -57,7 +58,7 @@ class Exercise(Report):
         """The task and its data."""
         raise NotImplementedError
 
-    def working(self) -> list[Report | Block]:
+    def working(self) -> list["Part"]:
         """The way to the answers."""
         raise NotImplementedError
 
@@ -83,8 +84,9 @@ class Exercise(Report):
         """Mark some or all of the answers, and say what is wrong without giving it away.
 
         An answer is a number, a Fraction or a text such as "1/4", "0.33" or "2√5". A vector is a
-        list of those, or one text with commas; None or "?" leaves an entry out. A decimal is right
-        if it is rounded to two places or more. Text is never evaluated as code.
+        list of those, or a text such as "(1, 2)ᵀ", "α₁ = 0, α₂ = ½" or "[0. 0.5]"; None or "?"
+        leaves an entry out. A decimal is right if it is rounded to two places or more. Text is
+        never evaluated as code.
 
         Examples
         --------
@@ -97,7 +99,8 @@ class Exercise(Report):
         """
         asked = self.answers
         if not answers or not answers.keys() <= asked.keys():
-            raise InvalidInputError(say("homework.names", asked=list(asked), got=list(answers)))
+            names = {"asked": list(asked), "got": list(answers)}
+            raise InvalidInputError(say("homework.names", self.lang, **names))
         marks = {name: self._mark(name, answers.get(name), true) for name, true in asked.items()}
         wrong = {name: mark.entries for name, mark in marks.items() if mark.status == "wrong"}
         if not wrong:
@@ -107,6 +110,7 @@ class Exercise(Report):
         for slip, name, value in self._slips():
             if name in wrong and agrees(wrong[name], value):
                 slips.setdefault(slip, name)
+        slips = self._with_scale(marks, slips)
         # The student's numbers, with rounding undone and gaps filled where they are right.
         stated = {
             name: [
@@ -116,7 +120,8 @@ class Exercise(Report):
             for name, mark in marks.items()
             if mark.status in ("right", "wrong") and mark.entries
         }
-        broken = tuple(self._broken(stated))
+        whole = {name for name in stated if None not in marks[name].entries}
+        broken = tuple(self._broken(stated, whole))
         if any(row.name == "upper" for row in broken):
             slips.setdefault("clipping", "alpha")
         return Grade(self.kind, marks, broken, slips, self.lang)
@@ -131,6 +136,10 @@ class Exercise(Report):
         """What each classic mistake would give."""
         yield from ()
 
-    def _broken(self, stated: dict[str, list[Any]]) -> list[Condition]:
-        """The conditions that the student's numbers break."""
+    def _with_scale(self, marks: dict[str, Mark], slips: dict[str, str]) -> dict[str, str]:
+        """The slips, and any that lies in the scale of the answer."""
+        return slips
+
+    def _broken(self, stated: dict[str, list[Any]], whole: set[str]) -> list[Condition]:
+        """The conditions that the student's numbers break. Only those in `whole` had no gaps."""
         return []

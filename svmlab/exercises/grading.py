@@ -1,17 +1,21 @@
 """The verdict on a student's answers: what is wrong and probably why, but never the answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from svmlab.exercises.reading import BLANKS, Number, normalised, read_numbers
+from svmlab.exercises.reading import BLANKS, Number, normalised
+from svmlab.exercises.vectors import read_numbers
 from svmlab.kkt import Condition
 from svmlab.words.numbers import symbol
 from svmlab.words.phrases import say
 from svmlab.words.report import Block, Report, Table, Verdict
 
 SYMBOLS = {"alpha": "α", "xi": "ξ", "eta": "η"}
+ON_F = ("margin", "complementarity", "slack_complementarity")  # The conditions that involve f(x).
 
 
 def title(name: str) -> str:
@@ -23,6 +27,16 @@ def agrees(entries: list[Number | None], true: Any) -> bool:
     """Whether every entry that is filled in matches a number or vector."""
     values = np.array(true, object).flat
     return all(entry is None or entry.matches(value) for entry, value in zip(entries, values))
+
+
+def common_factor(entries: list[Any], true: list[Any]) -> Fraction | None:
+    """The factor by which the entries differ from the true vector, if one fits them all."""
+    if None in entries:
+        return None
+    # Each entry, being rounded, allows an interval of factors. Try the middle of what they share.
+    allowed = [(e.value / v, e.rounding / abs(v)) for e, v in zip(entries, true) if v]
+    factor = (max(k - play for k, play in allowed) + min(k + play for k, play in allowed)) / 2
+    return factor if factor and agrees(entries, [factor * v for v in true]) else None
 
 
 @dataclass(frozen=True)
@@ -37,10 +51,10 @@ class Mark:
     note: str = ""
 
 
-def mark_numbers(name: str, answer: Any, true: Any) -> Mark:
-    """Read an answer and compare it with the true number or vector."""
+def mark_numbers(name: str, answer: Any, true: Any, labels: Sequence[int] = ()) -> Mark:
+    """Read an answer and compare it with the true number or vector, whose entries have `labels`."""
     try:
-        entries = read_numbers(answer)
+        entries = read_numbers(answer, name, labels or range(1, np.size(true) + 1))
     except ValueError:
         return Mark("unreadable", [], say("homework.not_number", name=title(name)))
     if not any(entries):
@@ -53,7 +67,7 @@ def mark_numbers(name: str, answer: Any, true: Any) -> Mark:
 
 def mark_choice(answer: Any, true: str, letters: dict[str, str]) -> Mark:
     """Compare a choice, given by its letter or its name, with the true one."""
-    text = normalised(answer).strip("(). ")
+    text = normalised(answer).strip("().。 ")
     chosen = letters.get(text.upper(), text)
     if chosen in letters.values() and answer is not None:
         return Mark("right" if chosen == true else "wrong", [])
@@ -71,7 +85,7 @@ class Grade(Report):
     marks
         A `Mark` for each quantity that the exercise asks for.
     broken
-        The KKT conditions that the answer breaks.
+        The KKT conditions that the submitted quantities break.
     slips
         For each slip that would give the student's numbers, the quantity that shows it.
     """
@@ -110,9 +124,14 @@ class Grade(Report):
         # Later quantities follow from earlier ones, so only the first wrong one is worth a hint.
         hinted = [name for name in wrong[:1] if name not in self.slips.values()]
         family = "step" if self.kind == "smo_step" else "solve"
+        given = {name for name, mark in self.marks.items() if mark.status in ("right", "wrong")}
+        if hinted == ["w"] and "alpha" in self.marks.keys() - given:
+            hinted = ["line"]  # The usual hint is about α, which this student did not use.
+        implied = not given & {"b", "xi"} and any(row.name in ON_F for row in self.broken)
         return [
             Table([say("report.quantity"), say("kkt.verdict")], rows, text_columns=2),
             *(mark.note for mark in self.marks.values() if mark.note),
+            *[say("homework.implied_b")] * implied,
             *map(breaks, self.broken),
             *(say("homework.slip", slip=say(f"homework.slip_{slip}")) for slip in self.slips),
             *(say(f"homework.hint_{family}_{name}") for name in hinted),

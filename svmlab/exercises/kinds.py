@@ -1,16 +1,17 @@
 """The five kinds of exercise: what each asks, how it goes wrong, and how it is worked."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from svmlab.exact import solve_exact
 from svmlab.exercises import draw
 from svmlab.exercises.exercise import Exercise, Slip
-from svmlab.exercises.grading import Mark, mark_choice
+from svmlab.exercises.grading import ON_F, Mark, common_factor, mark_choice, mark_numbers
+from svmlab.exercises.reading import Number
 from svmlab.exercises.tables import points_table
 from svmlab.kkt import Condition, check_kkt
 from svmlab.model.solution import Solution
@@ -18,7 +19,10 @@ from svmlab.smo.textbook import Step
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.numbers import show, symbol
 from svmlab.words.phrases import LANGUAGES, require_choice, say
-from svmlab.words.report import Block, Report, Table
+from svmlab.words.report import Block, Table
+
+if TYPE_CHECKING:  # It loads SymPy, which is slow to import and which grading does not need.
+    from svmlab.exercises.working import Part
 
 KINDS = ("hard_margin", "soft_margin", "kernel", "smo_step", "kkt")
 ROUNDED = 0.03  # A residual that two-place decimals could explain.
@@ -45,7 +49,7 @@ def homework(kind: str, seed: int = 0, *, lang: str = "en") -> Exercise:
     require_choice("kind", kind, KINDS)
     require_choice("lang", lang, LANGUAGES)
     if not isinstance(seed, Integral) or seed < 0:
-        raise InvalidInputError(say("input.at_least", name="seed", value=seed, least=0))
+        raise InvalidInputError(say("input.at_least", lang, name="seed", value=seed, least=0))
     seed = int(seed)
     dice = draw.Dice(f"{kind} {seed}")
     if kind == "smo_step":
@@ -55,26 +59,12 @@ def homework(kind: str, seed: int = 0, *, lang: str = "en") -> Exercise:
     return Solving(kind, seed, getattr(draw, kind)(dice), lang=lang)
 
 
-def _derivation(name: str, subject: Any, lang: str, general: slice = slice(None)) -> list[Report]:
-    """The steps that have numbers in them; of those that restate the theory, only `general`."""
-    from svmlab.derivations import derive  # SymPy is slow to import, and grading does not need it.
-
-    steps = derive(name, subject, lang=lang).steps
-    computed = [step for step in steps if step.kind == "computation"]
-    restated = [step for step in steps if step.numbers and step not in computed][general]
-    kept = sorted(restated + computed, key=lambda step: step.number)
-    return [replace(step, number=number) for number, step in enumerate(kept, 1)]
-
-
-def _kkt_tables(solution: Solution, lang: str) -> list[Report | Block]:
-    report = check_kkt(solution, lang=lang)
-    return [report, report.points_table()]
-
-
-def _failures(claim: Solution) -> list[Condition]:
-    """What a student's answer breaks, leaving out what rounding explains unless that is all."""
-    coarse, fine = (check_kkt(claim, tol).failures for tol in (ROUNDED, 0))
-    return [row for row in coarse if row.name != "gap"] or [r for r in fine if r.name != "gap"]
+def _failures(claim: Solution, names: Container[str]) -> list[Condition]:
+    """Which of these conditions fail, leaving out what rounding explains unless that is all."""
+    coarse, fine = (
+        [row for row in check_kkt(claim, tol).failures if row.name in names] for tol in (ROUNDED, 0)
+    )
+    return coarse or fine
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -93,17 +83,18 @@ class Solving(Exercise):
         task = say(f"homework.task_{self.kind}", C=show(self.solution.data.C), kernel=kernel)
         return [task, points_table(self.problem)]
 
-    def working(self) -> list[Report | Block]:
+    def working(self) -> list["Part"]:
         """The dual in this problem's numbers, and the KKT conditions at its optimum."""
-        derivation = _derivation(f"{self.kind}_dual", self.problem, self.lang, slice(-3, None))
-        return [say("homework.from_dual"), *derivation, *_kkt_tables(self.solution, self.lang)]
+        from svmlab.exercises.working import dual, kkt
+
+        return dual(f"{self.kind}_dual", self.problem, self.lang) + kkt(self.solution, self.lang)
 
     def _shown(self, value: Any) -> str:
         if not isinstance(value, float):
             return super()._shown(value)
         square = 4 / self.solution.w_norm_squared
         root = Fraction(*map(math.isqrt, square.as_integer_ratio()))
-        return show(root) if root**2 == square else f"√({show(square)}) ≈ {show(value, digits=4)}"
+        return show(root) if root**2 == square else f"√({square}) ≈ {show(value, digits=4)}"
 
     def _slips(self) -> Iterator[Slip]:
         solution, y, C = self.solution, self.problem.rational.y, self.solution.data.C
@@ -121,10 +112,37 @@ class Solving(Exercise):
         yield "bound_b", "b", on_margin[solution.support].mean()
         yield "half_width", "width", solution.geometric_margin
 
-    def _broken(self, stated: dict[str, list[Any]]) -> list[Condition]:
-        alpha = stated.get("alpha", self.solution.alpha)
-        b, w, xi = (stated.get(name) for name in ("b", "w", "xi"))
-        return _failures(Solution(self.problem, alpha, b, w, xi))
+    def _with_scale(self, marks: dict[str, Mark], slips: dict[str, str]) -> dict[str, str]:
+        if "w" not in marks or marks["w"].status != "wrong":
+            return slips
+        w, b = marks["w"].entries, marks["b"].entries or [None]
+        if factor := common_factor(w + b, [*self.solution.w, self.solution.b]):
+            # This accounts for w and b together, so guesses about either alone are dropped.
+            others = {slip: name for slip, name in slips.items() if name not in ("w", "b")}
+            return others | {"scale" if factor > 0 else "flipped": "w"}
+        if "w" not in slips.values() and (common_factor(w, [*self.solution.w]) or 0) > 0:
+            return slips | {"length": "w"}
+        return slips
+
+    def _broken(self, stated: dict[str, list[Any]], whole: set[str]) -> list[Condition]:
+        # The optimum stands in for what is missing, so a condition that rests on it is not tested.
+        alpha, xi = stated.get("alpha", self.solution.alpha), stated.get("xi")
+        b, w = (stated[name] if name in whole else None for name in ("b", "w"))
+        has_alpha, has_xi = "alpha" in whole, "xi" in whole
+        has_f = "b" in whole and (has_alpha or "w" in whole) and (has_xi or xi is None)
+        testable = {
+            **dict.fromkeys(("lower", "upper", "slack"), True),
+            **dict.fromkeys(("balance", "stationarity"), has_alpha),
+            "margin": has_f,
+            "complementarity": has_alpha and has_f,
+            "slack_complementarity": has_alpha and (has_xi or has_f),
+        }
+        names = [name for name in testable if testable[name]]
+        broken = _failures(Solution(self.problem, alpha, b, w, xi), names)
+        if broken or not has_alpha or b is not None or xi is not None:
+            return broken
+        # A feasible α determines a classifier, and can be judged by that.
+        return _failures(Solution(self.problem, alpha), ON_F)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -149,17 +167,30 @@ class OneStep(Exercise):
         task = say("homework.task_smo_step", **names, **numbers)
         return [task, points_table(self.problem, self.start.alpha)]
 
-    def working(self) -> list[Report | Block]:
+    def working(self) -> list["Part"]:
         """The update in this step's numbers, and how far from optimal it leaves us."""
-        derivation = _derivation("smo_update", self.step, self.lang)
-        after = say("homework.after_step")
-        return [*derivation, after, *_kkt_tables(self.step.solution, self.lang)]
+        from svmlab.exercises.working import kkt, update
+
+        table = kkt(self.step.solution, self.lang, explained=False)
+        return [*update(self.start, self.step, self.lang), say("homework.after_step"), *table]
 
     def draw(self, ax: Any = None) -> Any:
         """The step inside its box."""
         from svmlab import plot
 
         return plot.smo_box(self.step, ax, lang=self.lang)
+
+    def _mark(self, name: str, answer: Any, true: Any) -> Mark:
+        pair = (self.step.i, self.step.j)
+        labels = [k + 1 for k in pair]
+        if name != "alpha":
+            return mark_numbers(name, answer, true, labels if name == "E" else ())
+        alone = mark_numbers(name, answer, true[[*pair]], labels)
+        if alone.status not in ("right", "wrong"):
+            return mark_numbers(name, answer, true)
+        # Who gives the updated pair alone has left the other multipliers as they were.
+        given = dict(zip(pair, alone.entries))
+        return Mark(alone.status, [given.get(k, Number(a)) for k, a in enumerate(true)])
 
     def _slips(self) -> Iterator[Slip]:
         step, y = self.step, self.problem.rational.y
@@ -177,10 +208,10 @@ class OneStep(Exercise):
         yield "sign_of_E", "E", (-step.E_i, -step.E_j)
         yield "sign_of_eta", "eta", -step.eta
 
-    def _broken(self, stated: dict[str, list[Any]]) -> list[Condition]:
+    def _broken(self, stated: dict[str, list[Any]], whole: set[str]) -> list[Condition]:
         # One step need not reach the optimum, but it must stay feasible.
         claim = Solution(self.problem, stated.get("alpha", self.step.alpha))
-        return [row for row in _failures(claim) if row.name in ("balance", "lower", "upper")]
+        return _failures(claim, ["lower", "upper", *["balance"] * ("alpha" in whole)])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -218,9 +249,11 @@ class Judging(Exercise):
             Table([say("homework.choice"), say("kkt.condition"), say("kkt.formula")], rows, 3),
         ]
 
-    def working(self) -> list[Report | Block]:
+    def working(self) -> list["Part"]:
         """The KKT conditions at the claim, overall and point by point."""
-        return _kkt_tables(self.claim, self.lang)
+        from svmlab.exercises.working import kkt
+
+        return kkt(self.claim, self.lang)
 
     def draw(self, ax: Any = None) -> Any:
         """The claimed boundary and margins."""

@@ -80,7 +80,7 @@ def check_solver(
     (False, 'two_points')
     """
     if not callable(solver):
-        raise InvalidInputError(say("ladder.not_function", kind=type(solver).__name__))
+        raise InvalidInputError(say("ladder.not_function", lang, kind=type(solver).__name__))
     require_choice("lang", lang, LANGUAGES)
     tol, seconds = as_positive("tol", tol), as_positive("seconds", seconds)
     attempts = []

@@ -8,8 +8,6 @@ from fractions import Fraction
 from numbers import Rational
 from typing import Any
 
-import numpy as np
-
 LONGEST = 60  # Characters in one number.
 LARGEST = 10**12
 FINEST = Fraction(1, 10**5)  # A solver's output is right to about this, however many digits it has.
@@ -21,6 +19,7 @@ TERM = rf"(?:{NUMBER}|(?:{NUMBER} ?\*? ?)?{ROOT})"
 QUOTIENT = re.compile(rf"({TERM}|\({TERM}\))(?: ?/ ?({NUMBER}|{ROOT}|\({TERM}\)))?", re.ASCII)
 MIXED = re.compile(r"(\d+) (\d+/\d+)", re.ASCII)
 SPELLINGS = str.maketrans({"−": "-", "–": "-", "⁄": "/", "×": "*", "·": "*", "、": ",", "$": ""})
+SPELLINGS |= {ord("₀") + digit: f"_{digit}" for digit in range(10)}
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,11 @@ class Number:
 
     value: Fraction
     places: int | None = None
+
+    @property
+    def rounding(self) -> Fraction:
+        """The most by which fair rounding can have moved it."""
+        return Fraction(0) if self.places is None else Fraction(1, 2 * 10 ** max(self.places, 2))
 
     def matches(self, true: Any) -> bool:
         """Whether this is the true value: exactly, or rounded to two or more places.
@@ -39,9 +43,8 @@ class Number:
         error = abs(self.value - Fraction(true))
         if self.places is None:
             return error <= (0 if isinstance(true, Fraction | int) else 1e-12)
-        unit = Fraction(1, 10 ** max(self.places, 2))
-        cut_off = self.places > 2 and abs(self.value) < abs(true) and error < unit
-        return cut_off or error <= max(unit / 2, FINEST)
+        cut_off = self.places > 2 and abs(self.value) < abs(true) and error < 2 * self.rounding
+        return cut_off or error <= max(self.rounding, FINEST)
 
 
 def normalised(answer: Any) -> str:
@@ -95,13 +98,3 @@ def _magnitude(text: str) -> Fraction:
         return Fraction(factor or 1) * (Fraction(math.sqrt(_magnitude(inside))) if root else 1)
 
     return term(quotient[1]) / term(quotient[2] or "1")
-
-
-def read_numbers(answer: Any) -> list[Number | None]:
-    """The entries of a number, a list, an array, or a text such as "(1/4, ?, 0.25)"."""
-    if not isinstance(answer, str):
-        return [read_number(entry) for entry in np.array(answer, object).flat]
-    text = normalised(answer)
-    if text[:1] + text[-1:] in ("()", "[]") and not QUOTIENT.fullmatch(text):
-        text = text[1:-1]
-    return [read_number(entry) for entry in re.split("[,;]", text)]

@@ -1,24 +1,34 @@
-"""A worked solution: text, tables and a derivation, shown as one report."""
+"""A worked solution: text, tables and formulas, shown as one report."""
 
+import re
 from dataclasses import dataclass
 
 from svmlab.derivations.display import Formulas, Mathematics
-from svmlab.words.report import Block, Report
+from svmlab.words.report import Block
+
+DISPLAY = re.compile(r"(\\begin\{align\*\}.*?\\end\{align\*\})", re.DOTALL)
+# A letter on its own is a variable, unless it is the letter of a choice, alone in its cell.
+VARIABLE = re.compile(
+    r"(?<![A-Za-z\\'])(?!^[CDE] &|(?<=& )[CDE] \\\\)[bfwxyzCEHKLW](?![A-Za-z])", re.M
+)
+ROOT = re.compile(r"\\ensuremath\{\\surd\}\(([\d/]+)\)")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Worked(Mathematics):
-    """Blocks and whole reports, one after another."""
+    """Blocks and formulas, one after another."""
 
-    parts: list[Report | Block]
+    parts: list[Block | Formulas]
     lang: str = "en"
 
     def content(self) -> list[Block | Formulas]:
-        """The content of all the parts."""
-        content: list[Block | Formulas] = []
-        for part in self.parts:
-            if isinstance(part, Mathematics):
-                content += part.content()
-            else:
-                content += part.blocks() if isinstance(part, Report) else [part]
-        return content
+        """The parts."""
+        return self.parts
+
+    def to_latex(self) -> str:
+        """A LaTeX fragment whose prose matches its formulas: italic variables, roots with a bar."""
+        pieces = DISPLAY.split(super().to_latex())
+        for k in range(0, len(pieces), 2):
+            italic = VARIABLE.sub(r"\\ensuremath{\g<0>}", pieces[k])
+            pieces[k] = ROOT.sub(r"\\ensuremath{\\sqrt{\1}}", italic)
+        return "".join(pieces)

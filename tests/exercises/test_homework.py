@@ -1,5 +1,6 @@
 import hashlib
 import math
+import re
 from fractions import Fraction
 from functools import cache
 
@@ -129,8 +130,9 @@ def test_names_the_slips_in_solving():
         ]
         for slip, answers in slips:
             grade = exercise.grade(**answers)
-            assert not grade.ok and slip in grade.slips and grade.broken
-            assert "Likely slip" in repr(grade) and "breaks" in repr(grade)
+            assert not grade.ok and slip in grade.slips and "Likely slip" in repr(grade)
+            # A b on its own breaks no condition.
+            assert bool(grade.broken) == ("breaks" in repr(grade)) == ("alpha" in answers)
         norm = math.hypot(*s.w)
         assert list(exercise.grade(width=round(1 / norm, 2)).slips) == ["half_width"]
         assert exercise.grade(width=f"2/sqrt({s.w @ s.w})").ok
@@ -190,4 +192,122 @@ def test_worked_solutions_hold_the_answers_and_the_kkt_table(kind):
     text = exercise.worked().to_markdown()
     assert "KKT conditions" in text and "Answer" in text
     assert ("$$" in text) == (kind != "kkt")
-    assert all(getattr(part, "ok", True) for part in exercise.worked().parts[:-2])
+    assert kind not in SOLVING or "✗" not in text
+    assert text.count(r"\max_") == (kind in SOLVING) and r"\min_" not in text
+    assert "Residual" not in text and r"\partial W" not in text
+    assert ("K_{12}" in text) or kind != "kernel"
+
+
+def test_the_worked_step_reaches_every_answer():
+    for exercise in hundred("smo_step")[:6]:
+        step, text = exercise.step, repr(exercise.worked())
+        i, j = (chr(ord("₁") + k) for k in (step.i, step.j))
+        values = {f"E{i}": step.E_i, f"E{j}": step.E_j, "η": step.eta, "L": step.L, "H": step.H}
+        values |= {f"α{i}^new": step.alpha[step.i], f"α{j}^new": step.clipped, "b^new": step.b}
+        for name, value in values.items():
+            found = re.findall(rf"{re.escape(name)} = (−?[\d./]+)", text)
+            assert Fraction(found[-1].replace("−", "-")) == value
+
+
+def test_latex_prose_is_set_like_the_formulas():
+    latex = homework("hard_margin", 1).worked().to_latex()
+    assert r"\sqrt{9/5}" in latex and r"\ensuremath{f}(\ensuremath{x})" in latex
+    assert "Find the maximum-margin" in latex
+    assert "\nC & " in homework("kkt", 1).worked().to_latex()
+
+
+def test_a_chinese_exercise_raises_in_chinese():
+    with pytest.raises(svmlab.InvalidInputError, match="本题"):
+        homework("hard_margin", 1, lang="zh").grade(margin=1.34)
+    with pytest.raises(svmlab.InvalidInputError, match=r"[一-鿿]"):
+        homework("hard_margin", -1, lang="zh")
+
+
+# ---- Only what was handed in is judged ----
+
+
+@pytest.mark.parametrize("kind", SOLVING[:2])
+def test_the_right_line_at_the_wrong_scale(kind):
+    for exercise in hundred(kind)[:20]:
+        w, b = exercise.solution.w, exercise.solution.b
+        for k in (Fraction(3, 2), Fraction(1, 2), -1, 1 / math.hypot(*w) + 1):
+            line = np.array([*w, b]) * k
+            for *mine, bias in (line, line.astype(float).round(2)):
+                grade = exercise.grade(w=mine, b=bias)
+                assert list(grade.slips) == ["scale" if k > 0 else "flipped"]
+                inside = kind == "hard_margin" and k < 1
+                assert [row.name for row in grade.broken] == ["margin"] * inside
+                assert "α" not in repr(grade).split("width")[1]
+        assert list(exercise.grade(w=3 * w).slips) == ["length"]
+        assert "scale" not in exercise.grade(w=3 * w, b=3 * b + 1).slips
+
+
+@pytest.mark.parametrize(
+    ("answers", "broken"),
+    [
+        ({"b": 7}, set()),
+        ({"w": "(5, 1)"}, set()),
+        ({"w": "(1, 2)", "b": "-10.5"}, set()),
+        ({"w": "(1, 2)", "b": "-7"}, {"margin"}),
+        ({"alpha": "?, 3, ?, ?, ?"}, set()),
+        ({"alpha": "?, -3, ?, ?, ?"}, {"lower"}),
+        ({"alpha": "0, 3, 1, 1, 0"}, {"balance"}),
+        ({"alpha": "0, 10/9, 2/9, 8/9, 0", "w": "(1, 2)"}, {"stationarity"}),
+        ({"alpha": "0, 20/9, 4/9, 16/9, 0", "b": -14}, {"complementarity"}),
+    ],
+)
+def test_names_only_conditions_on_what_was_submitted(answers, broken):
+    grade = homework("hard_margin", 1).grade(**answers)
+    assert not grade.ok and {row.name for row in grade.broken} == broken
+    assert "alpha" in answers or "Σα" not in repr(grade)
+
+
+# ---- Answers as people write them ----
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *(("w", f"(2/3,4/3){mark}") for mark in ("^T", "ᵀ", "^{T}", "'", r"^\top")),
+        *(("w", text) for text in ("w* = (2/3, 4/3)ᵀ", "w2=4/3; w1=2/3", "[[0.67]\n [1.33]]")),
+        *(("b", text) for text in ("b=-7", "b* ＝ −7。", "b = -14/2 = -7", "b ≈ -7.0")),
+        ("width", "2/‖w‖ = √(9/5) ≈ 1.342"),
+        ("alpha", "α1=0, α2=10/9, α3=2/9, α4=8/9, α5=0"),
+        ("alpha", "alpha_4 = 8/9 alpha_2 = 10/9 alpha_3 = 2/9 alpha_1 = 0 alpha_5 = 0"),
+        ("alpha", "α₅ = α₁ = 0，α₂* = 10/9，α₃ = 2/9，α₄ = 0.89"),
+        ("alpha", r"$\alpha_{2}^*=\frac{10}{9}, \alpha_1=\alpha_5=0, a3=2/9, a4=8/9$"),
+        ("alpha", "α = (0 10/9 2/9 8/9 0)"),
+    ],
+)
+def test_ordinary_ways_to_write_a_right_answer(name, text):
+    exercise = homework("hard_margin", 1)
+    mark = exercise.grade(**{name: text}).marks[name]
+    assert mark.status == "right" and None not in mark.entries
+
+
+@pytest.mark.parametrize(
+    "text", ["α1=0, α1=1", "α0=0, α1=10/9", "α6=0", "α1=0, 10/9", "w1=0", "α1=1=0", "(" * 5000]
+)
+def test_doubtful_names_are_not_guessed_at(text):
+    assert homework("hard_margin", 1).grade(alpha=text).marks["alpha"].status == "unreadable"
+
+
+@pytest.mark.parametrize("kind", SOLVING)
+def test_pasted_arrays(kind):
+    for exercise in hundred(kind)[:10]:
+        for alpha in (exercise.solution.alpha, svmlab.solve(exercise.problem).alpha):
+            for paste in (str(alpha), repr(alpha), str(list(alpha)), str(alpha[:, None])):
+                assert exercise.grade(alpha=paste).ok, paste
+            assert exercise.grade(alpha=str(3 * alpha)).marks["alpha"].status == "wrong"
+
+
+def test_the_updated_pair_alone_answers_a_step():
+    for exercise in hundred("smo_step")[:20]:
+        step = exercise.step
+        (i, j), (first, second) = (step.i + 1, step.j + 1), step.alpha[[step.i, step.j]]
+        named = [f"α{j}^new={second}, α{i}^new={first}", f"(α{j}, α{i}) = ({second}, {first})"]
+        for alpha in ([first, second], f"({first}, {second})", *named):
+            assert exercise.grade(**exercise.answers | {"alpha": alpha}).complete
+            assert exercise.grade(alpha=alpha, E=f"E{j}={step.E_j}, E{i}={step.E_i}").ok
+        grade = exercise.grade(alpha=[first + 1, second])
+        assert not grade.ok and "balance" in [row.name for row in grade.broken]

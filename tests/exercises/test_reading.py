@@ -4,7 +4,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from svmlab.exercises.reading import read_number, read_numbers
+from svmlab.exercises.reading import read_number
+from svmlab.exercises.vectors import read_numbers
 
 
 @pytest.mark.parametrize(

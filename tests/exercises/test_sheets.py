@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import subprocess
@@ -7,7 +8,8 @@ from typer.testing import CliRunner
 
 from svmlab import homework
 from svmlab.cli import app
-from svmlab.exercises import KINDS, write_sheets
+from svmlab.exercises import KINDS, read_seeds, write_sheets
+from svmlab.exercises.seeds import sheet_seed
 from svmlab.plot.fonts import chinese_font
 
 
@@ -19,17 +21,67 @@ def test_sheets_hold_the_questions_and_nothing_else(tmp_path):
     assert run(tmp_path, "--variants", 2, "--seed", 90210).exit_code == 0
     sheets = sorted(file.name for file in (tmp_path / "sheets").iterdir())
     assert sheets == ["sheet-01.md", "sheet-01.tex", "sheet-02.md", "sheet-02.tex"]
+    seeds = read_seeds(tmp_path)
     for name in sheets:
-        assert not re.search(
-            "9021|Answer|Residual|png", (tmp_path / "sheets" / name).read_text("utf-8")
-        )
+        text = (tmp_path / "sheets" / name).read_text("utf-8")
+        assert not re.search(r"\d{5}|Answer|KKT conditions\W*\n|png", text)
+        assert "Name:" in text and "Student number:" in text
     sheet = (tmp_path / "sheets/sheet-02.md").read_text("utf-8")
     for kind in KINDS:
-        assert homework(kind, 90212).to_markdown().split("\n\n", 1)[1].strip() in sheet
+        assert homework(kind, seeds[2]).to_markdown().split("\n\n", 1)[1].strip() in sheet
     solution = (tmp_path / "solutions/solution-02.md").read_text("utf-8")
     figures = re.findall(r"\]\((.*\.png)\)", solution)
-    assert "seed 90212" in solution and len(figures) == len(KINDS)
+    assert f"seed {seeds[2]}" in solution and len(figures) == len(KINDS)
     assert all((tmp_path / "solutions" / name).read_bytes()[1:4] == b"PNG" for name in figures)
+
+
+def assert_sheets_match_their_seeds(folder):
+    seeds = read_seeds(folder)
+    assert len(seeds) == len(list(folder.glob("sheets/*.md")))
+    for n, seed in seeds.items():
+        question = homework("kkt", seed).to_markdown().split("\n\n", 1)[1].strip()
+        assert question in (folder / f"sheets/sheet-{n:02}.md").read_text("utf-8")
+
+
+def test_by_default_the_seed_is_secret_and_remakes_the_sheets(tmp_path):
+    options = ["--variants", 2, "--kind", "kkt"]
+    printed = int(re.search(r"seed is (\d+)", run(tmp_path / "a", *options).output)[1])
+    run(tmp_path / "b", *options)
+    run(tmp_path / "again", *options, "--seed", printed)
+    a, b, again = (read_seeds(tmp_path / name) for name in ("a", "b", "again"))
+    assert printed > 10**18 and a == again and not {*a.values()} & {*b.values()}
+    assert abs(a[1] - a[2]) > 10**4
+    assert_sheets_match_their_seeds(tmp_path / "a")
+    solution = (tmp_path / "a/solutions/solution-01.md").read_text("utf-8")
+    assert str(printed) not in solution and str(a[2]) not in solution
+
+
+def test_a_class_seed_never_changes_its_meaning():
+    """The digest is that of `printf '7 1' | sha256sum`."""
+    assert (
+        sheet_seed(7, 1)
+        == 0x6A310C46133227712DAE5B353985591E69E96A20BD2815CEE63D8F947AAC367E % 10**15
+    )
+
+
+def test_reruns_keep_the_record_true(tmp_path):
+    options = [tmp_path, "--kind", "kkt", "--overwrite"]
+    run(*options)
+    first = read_seeds(tmp_path)[1]
+    assert run(*options[:-1]).exit_code == 2
+    run(*options, "--variants", 2)
+    before = read_seeds(tmp_path)
+    assert before[1] == first
+    output = run(*options, "--seed", 5).output
+    assert "can be guessed" in output and "earlier run" in output
+    after = read_seeds(tmp_path)
+    assert after[1] != first and after[2] == before[2]
+    assert_sheets_match_their_seeds(tmp_path)
+    record = tmp_path / "solutions/seeds.json"
+    assert [row["seed"] for row in json.loads(record.read_bytes())["replaced"]] == [first]
+    for damaged in ("{", "[]", '{"seed": "x", "sheets": [], "replaced": []}'):
+        record.write_text(damaged)
+        assert run(*options).exit_code == 2 and record.read_text() == damaged
 
 
 def test_existing_files_are_kept_unless_asked(tmp_path):
@@ -56,7 +108,7 @@ def test_the_latex_compiles_with_every_character(tmp_path, lang):
     has_ctex = subprocess.run(["kpsewhich", "ctexart.cls"], capture_output=True).returncode == 0
     if lang == "zh" and not (has_ctex and chinese_font()):
         pytest.skip("ctex or a Chinese font is not installed")
-    write_sheets(tmp_path, lang=lang)
+    write_sheets(tmp_path, seed=0, lang=lang)
     command = ["xelatex", "-no-pdf", "-halt-on-error", "-interaction=batchmode", "solution-01.tex"]
     subprocess.run(command, cwd=tmp_path / "solutions", check=True, capture_output=True)
     log = (tmp_path / "solutions/solution-01.log").read_text("utf-8", "replace")

@@ -1,0 +1,73 @@
+"""The parts of a derivation and a KKT report that one needs to follow a homework answer."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from svmlab.derivations import derive
+from svmlab.derivations.display import Formulas
+from svmlab.kkt import check_kkt
+from svmlab.model.problem import Problem
+from svmlab.model.solution import Solution
+from svmlab.smo.textbook import Step
+from svmlab.words.numbers import show_vector, symbol
+from svmlab.words.phrases import say
+from svmlab.words.report import Block, Heading, Table, Verdict
+
+Part = Block | Formulas
+
+# The steps of the update that give an answer, and the letter of the quantity that each one finds.
+UPDATE = {"errors": "E", "curvature": "Kη", "top": "α", "interval": "LH", "clip": "α"}
+UPDATE |= {"follow": "α", "new_bias": "b", "free_bias": "b"}
+
+
+def _steps(name: str, subject: Any, lang: str) -> list[tuple[str, Any]]:
+    """A derivation's steps, each under the name of its reason in the catalogue."""
+    steps: Any = derive(name, subject, lang=lang).steps
+    return [(step.reason.key.removeprefix("derivation."), step) for step in steps]
+
+
+def _numbered(steps: Sequence[tuple[str, list[str]]]) -> list[Part]:
+    return [
+        part
+        for number, (reason, lines) in enumerate(steps, 1)
+        for part in (say("homework.step", number=number, reason=reason), Formulas(lines))
+    ]
+
+
+def dual(name: str, problem: Problem, lang: str) -> list[Part]:
+    """The dual in this problem's numbers, solved. The general theory is left to the lecture."""
+    kept = []
+    for key, step in _steps(name, problem, lang):
+        if step.kind == "computation":
+            kept.append((step.reason, [*step.lines]))
+        elif key == "dual":
+            kept.append((say("homework.work_dual"), [*step.numbers]))
+        elif step.numbers and step.lines[0].startswith("Kᵢⱼ"):
+            kept.append((say("homework.work_gram"), [*step.numbers]))
+    return _numbered(kept)
+
+
+def update(start: Solution, move: Step, lang: str) -> list[Part]:
+    """Each formula of the SMO update with its value, without the proof by the parabola."""
+    names = {"ai": symbol("α", move.i), "aj": symbol("α", move.j), "w": show_vector(start.w)}
+    kept = []
+    for key, step in _steps("smo_update", move, lang):
+        if letters := UPDATE.get(key):
+            formulas = [line for line in step.lines if line[0] in letters]
+            values = [v for line in step.numbers for v in line.split(", ") if v[0] in letters]
+            kept.append((say(f"homework.work_{key}", **names), [*formulas, ", ".join(values)]))
+    return _numbered(kept)
+
+
+def kkt(solution: Solution, lang: str, explained: bool = True) -> list[Part]:
+    """A row per point, then the conditions that one has to test, and why any of them fails."""
+    report = check_kkt(solution, lang=lang)
+    tested = [row for row in report.conditions if not row.by_construction and row.name != "gap"]
+    verdicts = {True: Verdict(True, say("report.pass")), False: Verdict(False, say("report.fail"))}
+    rows: Any = [[say(f"kkt.{row.name}"), row.formula, verdicts[row.ok]] for row in tested]
+    return [
+        Heading(say("kkt.title")),
+        report.points_table(),
+        Table([say(f"kkt.{name}") for name in ("condition", "formula", "verdict")], rows, 3),
+        *(report.explain(row) for row in tested if explained and not row.ok),
+    ]
