@@ -87,7 +87,11 @@ class Solving(Exercise):
         """The dual in this problem's numbers, and the KKT conditions at its optimum."""
         from svmlab.exercises.working import dual, kkt
 
-        return dual(f"{self.kind}_dual", self.problem, self.lang) + kkt(self.solution, self.lang)
+        parts = dual(f"{self.kind}_dual", self.problem, self.lang)
+        if not self.problem.linear:  # The derivation has no w to take the width from.
+            square, width = show(self.solution.w_norm_squared), self._shown(self.solution.width)
+            parts.append(say("homework.work_width", square=square, width=width))
+        return parts + kkt(self.solution, self.lang)
 
     def _shown(self, value: Any) -> str:
         if not isinstance(value, float):

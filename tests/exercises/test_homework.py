@@ -195,7 +195,7 @@ def test_worked_solutions_hold_the_answers_and_the_kkt_table(kind):
     assert kind not in SOLVING or "✗" not in text
     assert text.count(r"\max_") == (kind in SOLVING) and r"\min_" not in text
     assert "Residual" not in text and r"\partial W" not in text
-    assert ("K_{12}" in text) or kind != "kernel"
+    assert kind != "kernel" or ("K_{12}" in text and "‖w‖² = Σαᵢ" in text)
 
 
 def test_the_worked_step_reaches_every_answer():
