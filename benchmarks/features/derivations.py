@@ -1,11 +1,12 @@
 """Derivations: proving, working a problem, checking a line, exporting and stepping."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from benchmarks.timing import Row, best_time, python_time
-from svmlab import Problem, datasets
-from svmlab.derivations import NAMES, derive, steps
+from svmlab import InvalidInputError, Problem, datasets
+from svmlab.derivations import NAMES, Derivation, derive, steps
 from svmlab.derivations.algebra.parser import parse
 from svmlab.widgets.stepper import stepper
 
@@ -17,6 +18,11 @@ def prove_all() -> None:
     steps._leftover.cache_clear()
     for name in NAMES:
         derive(name)
+
+
+def refuse(derivation: Derivation) -> None:
+    with suppress(InvalidInputError):
+        derivation.check("(b + C + t + c + N + d + α₁ + α₂)^20", after=15)
 
 
 def rows() -> Iterator[Row]:
@@ -35,6 +41,7 @@ def rows() -> Iterator[Row]:
             "derivation as Beamer", "API", size, best_time(partial(worked.to_latex, beamer=True))
         )
         yield Row("derivation as Markdown", "API", size, best_time(worked.to_markdown))
+        yield Row("refuse a line too large", "API", size, best_time(partial(refuse, worked)))
         widget = stepper(worked)
         yield Row("step to the dual", "widget", size, best_time(partial(widget.go_to, 15)))
         widget.line.value = LINE

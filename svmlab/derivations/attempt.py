@@ -1,17 +1,22 @@
 """A student's own next line, checked against what a derivation has established."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 import sympy
 
+from svmlab.derivations import stated
 from svmlab.derivations.algebra.normal import Expr
-from svmlab.derivations.algebra.numbers import Calculator
+from svmlab.derivations.algebra.numbers import Calculator, Data
 from svmlab.derivations.algebra.parser import parse
 from svmlab.derivations.algebra.prover import Prover
-from svmlab.derivations.algebra.tree import Node, alike, refusal
-from svmlab.derivations.algebra.writer import written
+from svmlab.derivations.algebra.spelling import INDEX_LETTERS
+from svmlab.derivations.algebra.tree import POINTS, Node, refusal
+from svmlab.derivations.algebra.writer import is_rounded, written
 from svmlab.derivations.display import Formulas, Mathematics
 from svmlab.derivations.steps import Step
 from svmlab.words.errors import InvalidInputError
@@ -24,11 +29,15 @@ BUDGET = 60_000  # A product of two terms costs 8. No line can then keep the ker
 
 @dataclass(frozen=True, repr=False)
 class Attempt(Mathematics):
-    """The verdict on a `line`: `ok`, or else the `leftover`, its right side minus its left."""
+    """The verdict on a `line`: `ok`, or else the `leftover`, its right side minus its left.
+
+    A line that holds is `general` unless it needed the problem's numbers.
+    """
 
     line: str
     leftover: str
     lang: str = "en"
+    general: bool = True
 
     @property
     def ok(self) -> bool:
@@ -38,7 +47,8 @@ class Attempt(Mathematics):
     def content(self) -> list[Block | Formulas]:
         """The line as it was read, and the verdict."""
         if self.ok:
-            return [Formulas([self.line]), Verdict(True, say("derivation.holds"))]
+            holds = say("derivation.holds" if self.general else "derivation.holds_here")
+            return [Formulas([self.line]), Verdict(True, holds)]
         verdict = Verdict(False, say("derivation.fails"))
         return [Formulas([self.line]), verdict, Formulas([self.leftover])]
 
@@ -51,82 +61,124 @@ def attempt(text: str, steps: Sequence[Step], lang: str) -> Attempt:
         raise refusal("too_long", length=len(text), limit=LONGEST_LINE)
     text = " ".join(text.split()).lstrip("=＝&$ ")
     node = parse(text)
-    if node.degree() > HIGHEST_DEGREE:
-        raise refusal("too_large")
     lines = [text]
-    if node.kind not in ("relation", "list"):
+    if node.kind not in ("relation", "list", "subject_to", "best"):
         # An expression continues one of the last two chains of equations.
         subjects = list(dict.fromkeys(step.subject for step in steps[::-1] if step.subject))
         lines = [f"{s} = {text}" for s in subjects[:2] if parse(s).vector == node.vector]
     if not lines:
         raise refusal("no_subject")
-    verdicts = [(line, _leftover(parse(line), node, steps)) for line in lines]
-    line, rest = min(verdicts, key=lambda v: (v[1] != 0, len(sympy.Add.make_args(v[1]))))
-    return Attempt(line, written(rest) if rest != 0 else "", lang)
+    judge, verdicts = Judge(steps, node), []
+    for line in lines:
+        rest, general = judge.line(parse(line))
+        if rest == 0:
+            return Attempt(line, "", lang, general)
+        verdicts.append((line, rest))
+    line, rest = min(verdicts, key=lambda verdict: len(sympy.Add.make_args(verdict[1])))
+    return Attempt(line, written(rest), lang)
 
 
-def _leftover(relation: Node, typed: Node, steps: Sequence[Step]) -> Expr:
-    """Nothing if the relation holds in general or, if it is about particular numbers, for those."""
-    facts, data = steps[-1].facts, steps[-1].data
-    nodes = list(typed.walk())
-    numbered = any(index.isdigit() for node in nodes for index in node.indices)
-    if data is None or not (numbered or all(node.kind != "sum" for node in nodes)):
-        return _judge(Prover(facts, BUDGET), relation, steps)
-    with suppress(InvalidInputError):
-        if _judge(Prover(facts, BUDGET), relation, steps) == 0:
-            return sympy.S.Zero
-    calculator = Calculator(data, facts)
-    calculator.budget = BUDGET * 2  # Every sum is written out here.
-    return _judge(calculator, relation, steps)
+class Judge:
+    """Decides what was `typed`: for any data if it can, or else for the problem's own."""
 
+    def __init__(self, steps: Sequence[Step], typed: Node) -> None:
+        self.step, self.nodes = steps[-1], list(typed.walk())
+        self.general, self.computed = stated.in_general(steps), stated.in_numbers(steps[-1])
+        self.prover = Prover(self.step.facts, BUDGET)
+        indices = {index for node in self.nodes for index in node.indices}
+        # A script may have chosen its j, so one under ∀ gives way to a letter that means nothing.
+        every = {node.text for node in self.nodes if node.kind == "each"} - {"i"}
+        spare = [letter for letter in INDEX_LETTERS[2:] if letter not in indices]
+        if len(every) > len(spare):
+            raise refusal("too_large")
+        self.at = dict(zip(sorted(filter(str.isalpha, every)), spare))
+        # The leftover of a general formula tells more in letters than in numbers.
+        summed = any(node.kind == "sum" for node in self.nodes)
+        self.in_letters = summed and not any(map(str.isdigit, indices))
 
-def _judge(prover: Prover, relation: Node, steps: Sequence[Step]) -> Expr:
-    for link in _links(relation):
-        if link.text not in "=≥":
+    @cached_property
+    def calculator(self) -> Calculator:
+        """The prover for the problem's numbers."""
+        calculator = Calculator(self.step.data or Data(0, 0), self.step.facts)
+        calculator.budget = BUDGET * 2  # Every sum is written out here.
+        return calculator
+
+    def line(self, line: Node) -> tuple[Expr, bool]:
+        """The first leftover, or 0, and whether the problem's numbers were not needed."""
+        if not (claims := list(stated.claims(line))):
             raise refusal("not_polynomial")
-        rest = prover.leftover(link)
-        if rest == 0 or (link.text == "≥" and rest.is_number and rest < 0):
-            continue
-        if not any(_is_multiple(prover, link, known) for known in _given(steps)):
-            if link.text == "≥":
-                raise refusal("inequality")
-            return rest
-    return sympy.S.Zero
+        verdicts = [self._claim(claim) for claim in claims]
+        rest = next((rest for rest, _ in verdicts if rest != 0), sympy.S.Zero)
+        return rest, all(general for _, general in verdicts)
+
+    def _claim(self, claim: Node) -> tuple[Expr, bool]:
+        for lines in () if self.at else (self.general, self.computed):
+            if stated.is_among(claim, lines):
+                return sympy.S.Zero, lines is self.general
+        if claim.degree() > HIGHEST_DEGREE:
+            raise refusal("too_large")
+        if claim.kind == "best":
+            # A condition holds at the optimum only, so it may not be used to change an objective.
+            definitions = tuple(fact for fact in self.step.facts if fact.definition)
+            prover = Prover(definitions, self.prover.budget)
+            found, self.prover.budget = stated.is_goal(prover, claim, self.general), prover.budget
+            if not found:
+                raise refusal("goal")
+            return sympy.S.Zero, True
+        if claim.text == "≈":
+            raise refusal("not_polynomial")
+        if self.step.data is None:
+            return self._in_general(claim), True
+        symbolic = None
+        with suppress(InvalidInputError):
+            symbolic = self._in_general(claim)
+        if symbolic == 0:
+            return symbolic, True
+        mapped = any("Φ" in fact.equation for fact in self.step.facts)
+        if mapped and symbolic is not None and not claim.vector and not is_rounded(symbolic):
+            claim = parse(f"0 = {written(symbolic)}")  # Φ has no numbers, but this is written in K.
+        if symbolic is None or not self.in_letters:
+            return self._in_numbers(claim), False
+        with suppress(InvalidInputError):
+            if self._in_numbers(claim) == 0:
+                return sympy.S.Zero, False
+        return symbolic, True
+
+    def _in_general(self, claim: Node) -> Expr:
+        named = {i for node in claim.walk() if node.kind == "name" for i in node.indices}
+        N = self.step.data.N if self.step.data else math.inf
+        numbered = [i for i in sorted(named) if i.isdigit() and int(i) <= N]
+        points = [self.at.get(i, i) for i in _free_points(claim)] + numbered
+        return _decide(self.prover, claim, self.at, self.general, points)
+
+    def _in_numbers(self, claim: Node) -> Expr:
+        """A free index stands for every point, unless the script has chosen one for it."""
+        data = self.calculator.data
+        points = [str(n + 1) for n in range(data.N)]
+        free = [i for i in _free_points(claim) if points and (i in self.at or i not in data.at)]
+        # A solver's rounding leaves a trace of a general equation, which must not be scaled up.
+        lines = [*self.computed, *self.general] if claim.text != "=" else self.computed
+        for chosen in product(points, repeat=len(free)):
+            rest = _decide(self.calculator, claim, self.at | dict(zip(free, chosen)), lines, points)
+            if rest != 0:
+                return rest
+        return sympy.S.Zero
 
 
-def _links(relation: Node) -> Iterator[Node]:
-    """A chain of relations as single ones, with a ≤ b turned into b ≥ a."""
-    if relation.kind == "list" and any(part.kind != "each" for part in relation.parts):
-        yield from (link for part in relation.parts if part.kind != "each" for link in _links(part))
-        return
-    if relation.kind != "relation":
-        raise refusal("not_polynomial")
-    for sign, left, right in zip(relation.text, relation.parts, relation.parts[1:]):
-        if sign != "=" and (left.vector or right.vector):
-            raise refusal("not_scalar")
-        yield alike("relation", *(([right, left], "≥") if sign == "≤" else ([left, right], sign)))
+def _free_points(claim: Node) -> list[str]:
+    return sorted({index for index, over in claim.free() if over == POINTS})
 
 
-def _given(steps: Sequence[Step]) -> Iterator[Node]:
-    """The relations that were stated outright, such as constraints."""
-    for step in steps:
-        for line in step.given if step.kind != "computation" else ():
-            for node in parse(line).walk():
-                if node.kind == "relation" and not node.vector:
-                    yield from _links(node)
-
-
-def _is_multiple(prover: Prover, link: Node, known: Node) -> bool:
-    """Whether a relation only restates a known one, with its terms moved or scaled."""
-    if link.vector or known.text != link.text or any(n.kind == "best" for n in known.walk()):
-        return False
-    with suppress(InvalidInputError):
-        mine, theirs = (prover.leftover(relation) for relation in (link, known))
-        scale, term = sympy.Add.make_args(mine)[0].as_coeff_Mul()
-        other = theirs.as_coefficients_dict().get(term, 0)
-        return (
-            other != 0
-            and mine == theirs * (scale / other)
-            and (link.text == "=" or scale * other > 0)
-        )
-    return False
+def _decide(
+    prover: Prover, claim: Node, at: dict[str, str], lines: list[str], points: list[str]
+) -> Expr:
+    """0 if a relation holds, or else an equation's leftover. An inequality has none to show."""
+    rest, sign = prover.leftover(claim, at), claim.text
+    if (rest == 0 and sign != ">") or (sign != "=" and rest.is_number and rest < 0):
+        return sympy.S.Zero
+    # Of a vector, `rest` is only one component.
+    if not claim.vector and stated.is_restated(prover, sign, rest, lines, points):
+        return sympy.S.Zero
+    if sign != "=":
+        raise refusal("false_inequality" if rest.is_number else "inequality")
+    return rest

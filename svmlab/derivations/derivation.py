@@ -72,7 +72,7 @@ class Derivation(Mathematics):
         Parameters
         ----------
         line
-            An equation, or an expression that continues the current chain of equations.
+            An equation, a constraint, or an expression that continues the chain of equations.
         after
             The number of the step that it follows; by default the last.
 
@@ -121,7 +121,7 @@ def derive(
     Examples
     --------
     >>> derivation = derive("hard_margin_dual", Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1]))
-    >>> derivation.verified, derivation.steps[-2].lines[0]
+    >>> derivation.verified, derivation.steps[17].lines[0]
     (True, 'α₁ = 1/4, α₂ = 0, α₃ = 1/4')
     """
     require_choice("name", name, NAMES)

@@ -4,12 +4,24 @@ import random
 
 import pytest
 
-from svmlab import InvalidInputError, Polynomial, Problem, datasets, derive
+from svmlab import RBF, InvalidInputError, Polynomial, Problem, datasets, derive
 from svmlab.derivations import NAMES
 from svmlab.derivations.steps import Proof
 
 EXAMPLE = Problem(*datasets.li_hang_example())
 QUADRATIC = "Σᵢ Σⱼ αᵢαⱼyᵢyⱼ(xᵢ·xⱼ)"
+XOR = Problem(*datasets.xor_four(), kernel=Polynomial(2, coef0=1))
+CURVED = EXAMPLE.replace(C=2, kernel=RBF(0.3))
+LINE = Problem([[1], [2], [4]], [-1, -1, 1])
+FOR_ANY = ["kernel_dual", "bias", "smo_update"]
+FOR_HARD = ["width", "hard_margin_primal", "hard_margin_dual", "duality_gap", *FOR_ANY]
+
+
+def holds(derivation, line, after=None):
+    try:
+        return derivation.check(line, after).ok
+    except InvalidInputError:
+        return False
 
 
 @pytest.mark.parametrize(
@@ -78,7 +90,7 @@ def test_b_comes_from_the_free_point_and_not_from_an_average():
 
 def test_only_what_is_established_may_be_used():
     dual = derive("hard_margin_dual")
-    assert [dual.check("w = Σαᵢyᵢxᵢ", after=n).ok for n in (7, 8)] == [False, True]
+    assert [dual.check("w = Σαᵢyᵢxᵢ", after=n).ok for n in (6, 7)] == [False, True]
 
 
 def test_an_assumption_of_one_case_is_not_kept():
@@ -104,13 +116,100 @@ def test_lines_in_a_problems_own_numbers():
     assert dual.check("b = 2").leftover == "4"
 
 
+@pytest.mark.parametrize(
+    ("names", "problem"),
+    [
+        (NAMES, None),
+        (FOR_HARD, EXAMPLE),
+        (FOR_HARD, LINE),
+        (["soft_margin_dual", "duality_gap", "smo_update"], EXAMPLE.replace(C=0.1)),
+        (["polynomial_features", *FOR_ANY], XOR),
+        (FOR_ANY, CURVED),
+    ],
+    ids=["general", "hard", "one feature", "no free point", "polynomial", "Gaussian"],
+)
+def test_every_line_of_every_step_holds_as_the_next_line(names, problem):
+    for name in names:
+        derivation = derive(name, problem)
+        for step in derivation.steps:
+            for line in step.lines + step.numbers:
+                assert "holds" in derivation.check(line, step.number - 1).to_markdown(), line
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_each_proved_equation_is_accepted_as_the_next_line(name):
+def test_a_steps_own_line_with_one_added_never_holds(name):
     derivation = derive(name)
     for step in derivation.steps:
-        for line in step.given if step.proved else ():
-            if not line.startswith(("max", "min", "s.t.")):
-                assert derivation.check(line, step.number - 1), line
+        for line in step.lines:
+            body, every, _ = line.partition(", ∀")
+            wrong = (
+                f"{body} {'−' if '≤' in body or '<' in body else '+'} 1{every}{'i' * bool(every)}"
+            )
+            assert not holds(derivation, wrong, step.number - 1), wrong
+
+
+@pytest.mark.parametrize(
+    ("name", "after", "x"),
+    [
+        ("hard_margin_dual", 7, "x_i"),
+        ("soft_margin_dual", 8, "x_i"),
+        ("kernel_dual", 8, "Phi(x_i)"),
+    ],
+)
+def test_stationarity_may_be_written_either_way(name, after, x):
+    dual = derive(name)
+    for line in ("dL/dw = 0, dL/db = 0", f"w = sum_i alpha_i y_i {x}", "sum_i y_i alpha_i = 0"):
+        assert dual.check(line, after)
+        assert not holds(dual, line, after - 1)
+    assert not dual.check(f"w = -sum_i alpha_i y_i {x}", after)
+
+
+def test_what_is_stated_for_all_i_holds_for_any_point():
+    soft = derive("soft_margin_dual")
+    for line in ("alpha_j >= 0", "alpha_j <= C", "0 <= alpha_2 <= C", r"xi_k >= 0, \forall k"):
+        assert soft.check(line), line
+    for line in (
+        "alpha_j > 0",
+        "alpha_j <= 0",
+        "alpha_j >= alpha_i",
+        "y_i (w·x_j + b) >= 1 - xi_i",
+    ):
+        assert not holds(soft, line), line
+
+
+def test_what_is_stated_for_the_chosen_point_holds_for_no_other():
+    for bias in (derive("bias"), derive("bias", EXAMPLE)):
+        assert bias.check("alpha_j > 0") and bias.check("b = y_j - w·x_j")
+        for line in ("alpha_i > 0", "alpha_2 > 0", "alpha_j > 0, ∀j", "b = y_j - w·x_j, ∀j"):
+            assert not holds(bias, line), line
+
+
+def test_a_goal_holds_if_it_is_a_stated_one():
+    dual = derive("hard_margin_dual")
+    assert dual.check("max_alpha sum_k alpha_k - ||sum_i alpha_i y_i x_i||^2 / 2, alpha_i >= 0")
+    assert dual.check("min_{w, b} w·w/2", after=0)
+    for line in ("min_alpha W", "max_alpha sum_i alpha_i", f"min_{{w,b}} 1/2 {QUADRATIC}"):
+        assert not holds(dual, line), line
+
+
+def test_sums_are_worked_out_in_a_problems_numbers():
+    dual = derive("hard_margin_dual", EXAMPLE)
+    for line in ("Σαᵢ = 1/2", "sum_i alpha_i = ||w||^2", "αᵢ(yᵢ(w·xᵢ + b) − 1) = 0", "αⱼ ≤ 1/4"):
+        assert "for this problem's numbers" in repr(dual.check(line)), line
+        assert not holds(dual, line, after=12), line
+    for line in ("Σαᵢ = 1", "Σαᵢ = 2‖w‖²", "yᵢ(w·xᵢ + b) = 1", "αⱼ < 1/4", "w = Σαᵢxᵢ", "α₂ = −1"):
+        assert not holds(dual, line), line
+    assert dual.check("Σαᵢyᵢ = 0").general
+    assert derive("kernel_dual", XOR).check("sum_i alpha_i = ||w||^2")
+    assert not derive("kernel_dual", XOR).check("sum_i alpha_i = 2||w||^2")
+
+
+def test_neither_rounding_nor_a_lack_of_points_proves_a_line():
+    curved = derive("kernel_dual", Problem(*datasets.overlapping(6), C=2, kernel=RBF(0.3)))
+    for after in range(len(curved.steps) - 5, len(curved.steps)):
+        assert not any(holds(curved, line, after) for line in ("α₁ = 5", "b = 0", "α₁ ≥ 5"))
+    for line in ("sum_i alpha_i = 0", "N = 0", "alpha_i = 1", "alpha_1 + sum_i y_i = alpha_1"):
+        assert not holds(derive("polynomial_features"), line), line
 
 
 @pytest.mark.parametrize(
@@ -144,8 +243,7 @@ def test_a_line_is_never_run(tmp_path):
 def test_random_typing_gives_a_verdict_or_a_clear_error():
     rng, judged = random.Random(0), 0
     words = "α_i y_1 x_j x z w b L 2 0 + - / = ≥ ( ) ‖w‖ ^2 · Σ_i Σ √ K_ij δ_i1 w_k Φ(x) dL/dw ,"
-    xor = Problem(*datasets.xor_four(), kernel=Polynomial(2, coef0=1))
-    derivations = [derive("soft_margin_dual"), derive("kernel_dual", xor), derive("width", EXAMPLE)]
+    derivations = [derive("soft_margin_dual"), derive("kernel_dual", XOR), derive("width", EXAMPLE)]
     for _ in range(1500):
         line, derivation = " ".join(rng.choices(words.split(), k=4)), rng.choice(derivations)
         try:

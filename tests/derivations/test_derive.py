@@ -93,6 +93,32 @@ def test_worked_numbers_agree_with_the_solver(seed):
     assert all(final(derive("duality_gap", problem), "P − D") == 0 for problem in (hard, soft))
 
 
+def test_a_worked_dual_guesses_substitutes_confirms_and_ends_with_the_width():
+    steps = derive("hard_margin_dual", EXAMPLE).steps
+    assert "sketch" in steps[15].reason and "(x₁, x₃)" in steps[15].reason
+    assert not any("solver" in step.reason for step in steps)
+    assert [step.lines for step in steps[18:]] == [
+        ("w = Σᵢ αᵢyᵢxᵢ = 1/4 (3, 3) − 1/4 (1, 1)", "w = (1/2, 1/2)"),
+        ("b = y₁ − w·x₁ = 1 − 1/2·3 − 1/2·3", "b = −2"),
+        ("y₁(w·x₁ + b) = 1, y₂(w·x₂ + b) = 3/2, y₃(w·x₃ + b) = 1",),
+        ("‖w‖² = 1/2", "2/‖w‖ = 2√2 ≈ 2.8284"),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("C", "kernel"), [(0.01, None), (5, None), (1, Polynomial(2, coef0=1))])
+def test_the_substitution_for_b_comes_to_the_exact_b(C, kernel, seed):
+    X, y = datasets.overlapping(6, seed)
+    problem = Problem((2 * X).round(), y, C, kernel)
+    steps = derive("kernel_dual" if kernel else "soft_margin_dual", problem).steps
+    lines = [
+        line for step in steps for line in step.lines if line[:5] in ("b = y", "b ≥ y", "b ≤ y")
+    ]
+    ends = [float(Calculator(Data(0, 0)).value(parse(line).parts[-1], {})) for line in lines]
+    expected = [float(end) for end in svmlab.solve_exact(problem).b_interval]
+    assert [ends[0], ends[-1]] == pytest.approx(expected, abs=1e-3)
+
+
 def test_a_wrong_optimum_is_not_verified(monkeypatch):
     halved = Solution(EXAMPLE, [Fraction(1, 8), 0, Fraction(1, 8)])
     monkeypatch.setattr(by_hand, "optimum", lambda problem: halved)

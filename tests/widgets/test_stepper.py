@@ -29,6 +29,6 @@ def test_a_line_is_judged_at_the_step_on_show():
 def test_an_unreadable_line_is_explained_and_stays_text():
     widget = stepper("hard_margin_dual", Problem(*datasets.li_hang_example()), lang="zh")
     widget.line.value = "b + <i>?</i>"
-    assert "无法读懂" in widget.verdict.value
+    assert "无法识别" in widget.verdict.value
     assert "<i>" not in widget.verdict.value
     assert widget.forward.description == "下一步"

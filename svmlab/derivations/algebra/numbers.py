@@ -14,7 +14,7 @@ from svmlab.derivations.algebra.parser import parse
 from svmlab.derivations.algebra.prover import EVERY_POINT, Fact, Prover
 from svmlab.derivations.algebra.spelling import subscripted
 from svmlab.derivations.algebra.tree import POINTS, Node, refusal
-from svmlab.derivations.algebra.writer import equation, is_rounded, stated, written
+from svmlab.derivations.algebra.writer import equation, is_rounded, listed, stated
 from svmlab.model.kernels import Linear, Polynomial
 from svmlab.model.problem import Problem
 
@@ -84,12 +84,14 @@ class Calculator(Prover):
 
     def over(self, which: str, term: Callable[[str], Expr]) -> Expr:
         length = self.data.N if which == POINTS else self.data.d
+        if not length:  # Only the dimension is known, and the sum is not empty for that.
+            raise refusal("not_polynomial")
         return sympy.Add(*(term(str(n + 1)) for n in range(length)))
 
     def lookup(self, letter: str, indices: tuple[str, ...]) -> Expr:
         if letter == "Φ":
             raise refusal("no_features")
-        if letter in ("N", "d") and not indices:
+        if letter in ("N", "d") and not indices and getattr(self.data, letter):
             return sympy.Integer(getattr(self.data, letter))
         atom = entry(letter, *(self.data.at.get(index, index) for index in indices))
         return self.substitute(self.data.values.get(atom, atom), self.known)
@@ -109,7 +111,8 @@ class Calculator(Prover):
     def stated(self, text: str) -> str:
         """The line that gives a formula its value."""
         node = parse(text)
-        return stated(text, *(self.value(node, {}, k) for k in self.components(node)))
+        values = [self.value(node, {}, k) for k in self.components(node)]
+        return stated(text, *values, vector=node.vector)
 
 
 class Illustrator(Calculator):
@@ -148,6 +151,5 @@ class Illustrator(Calculator):
                 self.value(node, {"i": str(i)} if i else {}, k) for k in self.components(node)
             ]
             rounded |= any(map(is_rounded, values))
-            listed = ", ".join(map(written, values))
-            shown.append(f"({listed})" if len(values) > 1 else listed)
+            shown.append(listed(values, node.vector))
         return equation(shown, signs, rounded)

@@ -64,7 +64,7 @@ class Parser:
         return items[0] if len(items) == 1 else Node("list", (*items,))
 
     def relation(self) -> Node:
-        if found := self.take(f"∀({INDEX})"):
+        if found := self.take(rf"∀\s*({INDEX})"):
             return Node("each", text=found[1])
         if self.take(r"s\.t\."):
             return Node("subject_to", (self.relation(),))
@@ -111,7 +111,7 @@ class Parser:
             return Node("number", text=found[1])
         if found := self.take(r"([(\[{])"):
             parts = self.bracketed(found[1])
-            if len(parts) > 1:
+            if len(parts) > 1 or self.text[: self.position - 1].rstrip().endswith(","):
                 return Node("tuple", (*map(scalar, parts),), vector=True)
             return alike("group", parts)
         if self.take("-"):
@@ -149,8 +149,9 @@ class Parser:
             variable = self.name()
             return Node("derivative", (function, variable), vector=variable.vector)
         if found := self.take("(max|min)"):
-            if under := self.take(r"_\{([wbξαμγ,≥0]+)\}"):
-                return Node("best", (self.expression(),), found[1] + under[1])
+            if under := self.take(r"_(?:\{([wbξαμγ,≥0 ]+)\}|([wbξαμγ]))"):
+                variables = (under[1] or under[2]).replace(" ", "")
+                return Node("best", (self.expression(),), found[1] + variables)
             return Node("call", (*map(scalar, self.bracketed(self.need(r"(\()")[1])),), found[1])
         return self.name()
 
@@ -162,7 +163,7 @@ class Parser:
     def bracketed(self, opening: str) -> list[Node]:
         outside, self.in_norm = self.in_norm, False
         parts = [self.expression()]
-        while self.take(","):
+        while self.take(",") and not self.sees(CLOSING[opening]):  # (3,) has one component.
             parts.append(self.expression())
         self.need(CLOSING[opening])
         self.in_norm = outside

@@ -63,10 +63,10 @@ class Prover(Polynomials):
                 self.known[atom] = atom - self.times(left - right, slope / square)
                 return
 
-    def leftover(self, equation: Node) -> Expr:
+    def leftover(self, equation: Node, at: dict[str, str] | None = None) -> Expr:
         """Right minus left, for the first two neighbouring sides that differ; otherwise 0."""
         for k in self.components(equation):
-            sides = [self.value(side, {}, k) for side in equation.parts]
+            sides = [self.value(side, at or {}, k) for side in equation.parts]
             for left, right in pairwise(sides):
                 if not self.is_zero(right - left):
                     return right - left

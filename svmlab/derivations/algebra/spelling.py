@@ -16,6 +16,7 @@ SIGNS = {
     **{"cdot": "·", "⋅": "·", "•": "·", "@": "·", "times": "*", "×": "*", "**": "^", "−": "-"},
     **{"||": "‖", "|": "‖", "lVert": "‖", "rVert": "‖", "∥": "‖", "==": "=", "{-}": "-"},
     **{">=": "≥", "geq": "≥", "<=": "≤", "leq": "≤", "dfrac": "frac", "tfrac": "frac"},
+    **{"forall": "∀", "for all": "∀"},
 }
 ANY_SIGN = re.compile(r"\\?(" + "|".join(map(re.escape, sorted(SIGNS, key=len)[::-1])) + ")")
 REWRITES = [

@@ -30,15 +30,19 @@ def equation(sides: Sequence[str], signs: Iterable[str], rounded: bool) -> str:
     return sides[0] + "".join(f" {sign} {side}" for sign, side in zip(signs, sides[1:]))
 
 
-def stated(name: str, *values: Expr) -> str:
+def listed(values: Sequence[Expr], vector: bool = False) -> str:
+    """A number, or a vector's components. As in Python, (3,) is a vector of one."""
+    text = ", ".join(map(written, values))
+    return f"({text})" if len(values) > 1 else f"({text},)" if vector else text
+
+
+def stated(name: str, *values: Expr, vector: bool = False) -> str:
     """The line that gives a name its value, or its components.
 
     >>> stated("w", sympy.S.Half, sympy.Rational(-697, 1000)), stated("b", sympy.Rational(0.1))
     ('w = (1/2, −0.697)', 'b ≈ 0.1')
     """
-    listed = ", ".join(map(written, values))
-    right = f"({listed})" if len(values) > 1 else listed
-    return equation([name, right], "=", any(map(is_rounded, values)))
+    return equation([name, listed(values, vector)], "=", any(map(is_rounded, values)))
 
 
 def written(value: Expr) -> str:

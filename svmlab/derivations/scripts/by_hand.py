@@ -6,7 +6,9 @@ import sympy
 
 from svmlab.derivations.algebra.normal import Expr, entry
 from svmlab.derivations.algebra.numbers import Calculator, Data, rational
+from svmlab.derivations.algebra.spelling import subscripted
 from svmlab.derivations.algebra.writer import equation, is_rounded, stated, written
+from svmlab.derivations.scripts.classifier import classifier
 from svmlab.derivations.scripts.examples import each, optimum
 from svmlab.derivations.steps import Proof
 from svmlab.kkt import check_kkt
@@ -17,7 +19,7 @@ MOST_FOR_STATIONARY_POINT = 5  # With more points nobody would look for it by ha
 
 
 def solve_by_hand(proof: Proof, problem: Problem, data: Data, objective: str) -> None:
-    """Minimise the derived `objective`. The solver only says which multipliers are at a bound."""
+    """Minimise the derived `objective`. The guess at the support vectors is the right one."""
     solution = optimum(problem)
     names = each("α", problem)
     alpha = [entry("α", str(i + 1)) for i in range(data.N)]
@@ -47,16 +49,17 @@ def solve_by_hand(proof: Proof, problem: Problem, data: Data, objective: str) ->
         reduced = reduced.xreplace({alpha[i]: best[i] for i in pinned})
         proof.data = data.knowing(*((alpha[i], best[i]) for i in pinned))
         lines = [", ".join(stated(names[i], best[i]) for i in pinned), stated("−W(α)", reduced)]
-        proof.add("computation", "boundary", lines, subject="−W(α)")
+        support = ", ".join(subscripted("x", i + 1) for i in solution.support)
+        key = "guess" if problem.hard else "soft_guess"
+        proof.add("computation", key, lines, subject="−W(α)", support=support)
+    proof.data = data.knowing(α=best)
     if moving := [i for i in others if i in free]:
         proof.add("computation", "level", [_vanishes(reduced.diff(alpha[i])) for i in moving])
 
-    proof.data = data.knowing(α=best)
     value = -polynomial.xreplace(dict(zip(alpha, best)))
     lines = [", ".join(map(stated, names, best)), stated("W(α)", value)]
-    key = "optimum" if solution.exact else "near_optimum"
-    proof.add("computation", key, lines, failure=_discrepancy(solution, value))
-    _classifier(proof, proof.data, solution)
+    proof.add("computation", "candidate", lines)
+    classifier(proof, proof.data, solution, _discrepancy(solution, value))
 
 
 def _vanishes(slope: Expr) -> str:
@@ -68,12 +71,3 @@ def _discrepancy(solution: Solution, value: Expr) -> str:
     gap = rational(solution.primal_objective) - value
     closed = gap == 0 if solution.exact else math.isclose(value + gap, value, rel_tol=1e-4)
     return "" if closed and check_kkt(solution).ok else written(gap)
-
-
-def _classifier(proof: Proof, data: Data, solution: Solution) -> None:
-    low, high = map(rational, solution.b_interval)
-    proof.data = data.knowing(b=low) if low == high else data
-    lines = [stated("b", low) if low == high else f"{written(low)} ≤ b ≤ {written(high)}"]
-    if solution.problem.linear:
-        lines.insert(0, stated("w", *map(rational, solution.w)))
-    proof.add("computation", "classifier" if low == high else "classifier_interval", lines)

@@ -1,5 +1,7 @@
 """The Lagrangian dual. The three versions differ only in the slack and in x or Φ(x)."""
 
+from dataclasses import replace
+
 from svmlab.derivations.algebra.spelling import subscripted
 from svmlab.derivations.scripts.by_hand import solve_by_hand
 from svmlab.derivations.scripts.examples import data_of
@@ -71,6 +73,8 @@ def _minimise_lagrangian(proof: Proof, soft: bool, x: str) -> None:
     zeros = [old for _, old, _ in moves]
     proof.add("theorem", "stationary", [", ".join(zeros)], show=[], case=True)
     proof.rearrange("stationarity", *moves)
+    # The two steps say the same, so a student may use the conditions from the first one on.
+    proof.steps[-2] = replace(proof.steps[-2], facts=proof.facts)
 
     quadratic = double_sum(f"({x}·{x.replace('ᵢ', 'ⱼ')})")
     substituted = f"L = 1/2 {quadratic} − {quadratic} + Σᵢ αᵢ"
