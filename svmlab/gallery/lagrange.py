@@ -86,7 +86,7 @@ def _fractions(values: Any) -> str:
 
 
 def dual_by_hand(page: Page) -> None:
-    """The dual of Example 7.1 over (α₁, α₂), with α₃ = α₁ + α₂ put in."""
+    """The dual of Example 7.2 over (α₁, α₂), with α₃ = α₁ + α₂ put in."""
     pen, column = page.with_notes((-0.45, 2.05, -1.4, 0.6), share=0.58)
     problem, theme = Problem(*datasets.li_hang_example()), page.theme
     differences = problem.X[:2] - problem.X[2]  # w = α₁(x₁ − x₃) + α₂(x₂ − x₃).

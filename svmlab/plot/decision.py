@@ -144,8 +144,8 @@ def curves(pen: Pen, grid: Grid) -> dict[str, Any]:
 
 
 def regions(pen: Pen, grid: Grid) -> Any:
-    """Each side in the tint of its class, paler inside the margin."""
+    """Each side in the tint of its class, paler inside the margin. In grey, darker as f rises."""
     theme, reach = pen.theme, 2 + abs(grid[2]).max()
-    strengths = [0, 0, 0.05, 0.13] if theme.hollow else [0.15, 0.05, 0.05, 0.15]
+    strengths = [0, 0.1, 0.18, 0.28] if theme.hollow else [0.15, 0.05, 0.05, 0.15]
     tints = [to_rgba(theme.of(side), alpha) for side, alpha in zip([-1, -1, 1, 1], strengths)]
     return pen.ax.contourf(*grid, levels=[-reach, *LEVELS, reach], colors=tints, zorder=0.5)

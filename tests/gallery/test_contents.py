@@ -104,3 +104,10 @@ def test_the_committed_page_shows_every_figure_under_todays_caption():
     for name in gallery.NAMES:
         assert gallery.caption(name) in page
         assert (committed / f"{folder.stem(name)}.png").is_file()
+
+
+def test_print_tells_the_four_bands_apart():
+    figure = gallery.figure("c_and_gamma", theme="print")
+    filled = next(c for c in figure.axes[0].collections if getattr(c, "filled", False))
+    greys = [1 - alpha * (1 - red) for red, _, _, alpha in filled.get_facecolor()]
+    assert all(lighter - darker > 0.05 for lighter, darker in pairwise(greys))
