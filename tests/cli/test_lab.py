@@ -47,7 +47,7 @@ def test_says_what_to_install(module, monkeypatch, launches):
     monkeypatch.setitem(sys.modules, module, None)
     result = run("--lang", "zh")
     assert (result.exit_code, launches) == (2, [])
-    assert '请运行：pip install "svmlab[lab]"' in result.output
+    assert '运行：pip install ".[lab]"' in result.output
     assert run("--copy-only").exit_code == 0
 
 

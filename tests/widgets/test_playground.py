@@ -281,4 +281,4 @@ def test_what_cannot_be_shown_is_refused(arguments, words):
 def test_without_the_lab_extra_it_says_what_to_install():
     code = "import sys, svmlab; sys.modules['anywidget'] = None; svmlab.widgets"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert 'pip install "svmlab[lab]"' in result.stderr.splitlines()[-1]
+    assert 'pip install ".[lab]"' in result.stderr.splitlines()[-1]
