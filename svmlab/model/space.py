@@ -21,6 +21,7 @@ from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
 TILE_ROWS, TILE_COLUMNS = 256, 512  # One tile of float64 is 1 MB, a core's own cache.
+WORTH_THREADS = 5e7  # Some 200 microseconds of work; waking a thread for less is a loss.
 LARGEST = 1e140  # Inner products are squared on the way; beyond this they overflow.
 
 
@@ -98,11 +99,12 @@ class Space:
             return result
 
         size = TILE_ROWS * max(1, TILE_COLUMNS // max(1, len(sources)))
-        return np.concatenate(self.in_parts(total, len(targets), size))
+        return np.concatenate(self.in_parts(total, len(targets), len(sources), size))
 
-    def in_parts(self, job: Callable[[slice], Any], length: int, size: int) -> list[Any]:
-        """Run a job tile by tile: in parallel, unless the kernel is a user's own code."""
-        return in_parts(job, length, size, parallel=self.built_in)
+    def in_parts(self, job: Callable[[slice], Any], length: int, width: int, size: int) -> list[Any]:
+        """Run a job on strips of a kernel matrix. A user's kernel need not be safe in threads."""
+        work = length * width * (self.rows.shape[1] + 20) * self.rows.itemsize
+        return in_parts(job, length, size, parallel=self.built_in and work > WORTH_THREADS)
 
     def in_float32(self) -> "Space":
         """This space at half the precision and twice the speed, if float32 can hold it."""

@@ -29,11 +29,11 @@ def _blas(with_scipy: bool) -> Any:
 
 
 @cache
-def _pool(workers: int, process: int) -> Any:
+def _pool(process: int) -> Any:
     """One pool per process, since threads do not survive a fork."""
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(workers, "svmlab")
+    return ThreadPoolExecutor(thread_name_prefix="svmlab")
 
 
 @contextmanager
@@ -64,6 +64,20 @@ def in_parts(
         return [job(slice(0, length))]
     count = 2 * -(-length // (2 * size))
     parts = [slice(length * k // count, length * (k + 1) // count) for k in range(count)]
+    if not parallel:
+        return [job(part) for part in parts]
+    waiting, results = iter(list(enumerate(parts))), {}  # Each thread takes the next part.
+
+    def work() -> None:
+        for k, part in waiting:
+            results[k] = job(part)
+
     with own_threads() as workers:
-        run = _pool(workers, os.getpid()).map if parallel and workers > 1 else map
-        return list(run(job, parts))
+        helpers = [_pool(os.getpid()).submit(work) for _ in range(workers - 1)]
+        try:
+            work()
+        finally:  # After Ctrl-C too, the helpers stop with the part that they are on.
+            list(waiting)
+            for helper in helpers:
+                helper.result()
+    return [results[k] for k in range(count)]

@@ -46,7 +46,7 @@ class Block:
             np.maximum(tile, self.rounding, out=self.eta[part, : part.stop])
             self.eta[: part.start, part] = self.eta[part, : part.start].T
 
-        space.in_parts(fill, len(rows), 256)
+        space.in_parts(fill, len(rows), len(rows) // 2, 256)
 
     @property
     def free(self) -> Indices:
