@@ -37,7 +37,7 @@ WITHOUT: dict[str, tuple[str, Any]] = {
     "smoothed start": ("svmlab.smo.start.suits_smoothing", lambda problem: False),
     "float32": ("svmlab.model.space.Space.in_float32", lambda space: space),
     "shrinking": ("svmlab.smo.choice.Survey.in_play", lambda survey: survey.urgency < np.inf),
-    "threads": ("svmlab.model.threads._pool", lambda *_: mock.Mock(map=map)),
+    "threads": ("svmlab.model.space.WORTH_THREADS", np.inf),
 }
 
 
@@ -210,7 +210,7 @@ def main() -> None:
     parser.add_argument("--part", choices=["race", "classroom", "memory", "ablation"])
     arguments = parser.parse_args()
     multiprocessing.set_start_method("forkserver")
-    multiprocessing.set_forkserver_preload(["benchmarks.solver", "sklearnex.svm"])
+    multiprocessing.set_forkserver_preload(["benchmarks.problems", "scipy.linalg", "sklearnex.svm"])
     cases = [
         *problems.generated(),
         *(problems.from_folder(arguments.folder) if arguments.folder else []),

@@ -6,7 +6,7 @@ over each class and have Σλᵢyᵢ Φ(xᵢ) = 0: a linear system in non-negati
 
 import numpy as np
 
-from svmlab.model.arrays import Indices, Matrix, Vector, as_points
+from svmlab.model.arrays import Indices, Matrix, Vector
 from svmlab.model.kernels import RBF, feature_count
 from svmlab.model.problem import Problem
 from svmlab.model.validity import sample
@@ -52,8 +52,7 @@ def _coordinates(problem: Problem) -> tuple[Indices, Matrix, float]:
     """Some points, their centred coordinates in feature space, and the rounding in those."""
     N = len(problem.y)
     if problem.linear or N * feature_count(problem.kernel, problem.X) <= MOST_ENTRIES:
-        features = as_points(problem.kernel.features(problem.X))  # type: ignore[attr-defined]
-        features = features - features.mean(axis=0)
+        features = problem.space.features
         sizes = abs(features).max(axis=0)  # Separability does not depend on a column's unit.
         return np.arange(N), features / np.where(sizes > 0, sizes, 1), 1e-14
     chosen = sample(N)  # If some of the points cannot be separated, all of them cannot.

@@ -14,7 +14,7 @@ from svmlab.formulations import programs
 from svmlab.formulations.inputs import factor, refuse, require_size
 from svmlab.formulations.polish import polish, raise_C
 from svmlab.formulations.safe import QUICK, SETTINGS, attempt
-from svmlab.model.arrays import Matrix, Vector, as_points
+from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.kernels import feature_count
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
@@ -59,11 +59,8 @@ def answers(problem: Problem, method: str, tol: float) -> Iterator[Solution]:
 
 def _coordinates(problem: Problem, method: str) -> Matrix:
     """The centred points in feature space: from the explicit map, or as a factor of K."""
-    if problem.linear:
-        return problem.space.rows
-    if method == "primal":
-        features = as_points(problem.kernel.features(problem.X))  # type: ignore[attr-defined]
-        return features - features.mean(axis=0)
+    if problem.linear or method == "primal":
+        return problem.space.features
     K = problem.space.gram()
     rounding = 1e-15 * abs(K).max()
     K -= K.mean(axis=0)

@@ -166,7 +166,9 @@ def feature_count(kernel: Kernel, X: Matrix) -> float:
     """
     if isinstance(kernel, Polynomial) and kernel.coef0 >= 0:
         return math.comb(X.shape[1] + bool(kernel.coef0) + kernel.degree - 1, kernel.degree)
-    if isinstance(kernel, Linear | FeatureMap):
+    if isinstance(kernel, Linear):
+        return X.shape[1]
+    if isinstance(kernel, FeatureMap):
         return as_points(kernel.features(X[:2])).shape[1]
     return math.inf
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from svmlab.model.arrays import Matrix, Vector, as_floats
+from svmlab.model.arrays import Matrix, Vector, as_floats, as_points
 from svmlab.model.kernels import RBF, Kernel, Linear, Polynomial
 from svmlab.model.threads import in_parts
 from svmlab.words.errors import InvalidInputError
@@ -101,7 +101,9 @@ class Space:
         size = TILE_ROWS * max(1, TILE_COLUMNS // max(1, len(sources)))
         return np.concatenate(self.in_parts(total, len(targets), len(sources), size))
 
-    def in_parts(self, job: Callable[[slice], Any], length: int, width: int, size: int) -> list[Any]:
+    def in_parts(
+        self, job: Callable[[slice], Any], length: int, width: int, size: int
+    ) -> list[Any]:
         """Run a job on strips of a kernel matrix. A user's kernel need not be safe in threads."""
         work = length * width * (self.rows.shape[1] + 20) * self.rows.itemsize
         return in_parts(job, length, size, parallel=self.built_in and work > WORTH_THREADS)
@@ -113,6 +115,14 @@ class Space:
         twin = copy.copy(self)
         twin.rows = self.rows.astype(np.float32)
         return twin
+
+    @property
+    def features(self) -> Matrix:
+        """The centred Φ(xᵢ), for a kernel that has an explicit map."""
+        if self.linear:
+            return self.rows
+        features = as_points(self.kernel.features(self.X))  # type: ignore[attr-defined]
+        return features - features.mean(axis=0)
 
     @cached_property
     def diagonal(self) -> Vector:

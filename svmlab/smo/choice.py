@@ -6,7 +6,7 @@ from svmlab.model.arrays import Indices, Vector
 from svmlab.smo.pair import extremes
 
 FIRST_BLOCK, CROWDED_BLOCK, LARGEST_BLOCK = 384, 2000, 3000
-SPARE = 100  # Room in a block for points that are only near their margin.
+SPARE = 60  # Room in a block for points that are only near their margin.
 
 
 class Survey:
@@ -37,7 +37,7 @@ class Survey:
 
     def in_play(self) -> Vector:
         """The points within reach of their margin. The violation hints how far f(x) may move."""
-        return self.urgency > -min(max(self.violation / 2, 0.2), 2)
+        return self.urgency > -min(max(self.violation, 0.2), 3)
 
     @property
     def crowded(self) -> bool:

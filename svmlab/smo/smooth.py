@@ -1,4 +1,4 @@
-"""A start for the linear kernel by Newton's method on the primal. This part is not SMO.
+"""A start by Newton's method on the primal, where Φ(x) is short. This part is not SMO.
 
 Round off the corner of the hinge over a band of width ε, and the primal is smooth in only d + 1
 unknowns (Chapelle, 2007). Its optimum has w = Σαᵢyᵢxᵢ and Σαᵢyᵢ = 0, with
@@ -47,8 +47,10 @@ def smooth_start(X: Matrix, y: Vector, C: float, watch: Watcher) -> Vector:
         shortfall -= length * gain
         band = ((shortfall > 0) & (shortfall < width)).nonzero()[0]
         watch(width)
-        narrow = not narrow and decrement <= width * (len(band) + 1) / 100  # This ε has settled.
-        if narrow and (len(band) <= d + 10 or width < 1e-4):
+        # The last ε must settle best: α gives back w only at the optimum, and SMO sees only α.
+        last = len(band) <= d + 2 or width < 1e-4
+        narrow = not narrow and decrement <= width * (len(band) + 1) / (3000 if last else 100)
+        if narrow and last:
             break
     return C * _fraction(shortfall, width)
 

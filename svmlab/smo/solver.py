@@ -3,7 +3,7 @@
 * `block`: pair steps on a few hundred points, with few NumPy calls each.
 * `newton`: a finish that moves all the free multipliers at once.
 * `active` and `choice`: blocks and shrinking, for problems whose Gram matrix is too large to hold.
-* `start`: where to begin, which is rarely α = 0; for the linear kernel, see `smooth`.
+* `start`: where to begin, which is rarely α = 0; with few features, see `smooth`.
 
 Whatever the start, the last word is SMO's own stopping test, on every point and in float64.
 """

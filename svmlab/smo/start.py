@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from svmlab.model.arrays import Indices, Vector
+from svmlab.model.kernels import feature_count
 from svmlab.model.problem import Problem
 from svmlab.smo.active import ActiveSet, Watcher
 from svmlab.smo.smooth import smooth_start
@@ -18,19 +19,19 @@ def feasible_start(problem: Problem, earlier: Vector | None, watch: Watcher) -> 
     if earlier is not None:
         return _rescaled(problem, earlier)
     if suits_smoothing(problem):
-        alpha = smooth_start(problem.space.rows, problem.y, problem.C, watch)
+        alpha = smooth_start(problem.space.features, problem.y, problem.C, watch)
         # With none at the bound, C says nothing about their size, and they may be far too large.
         return (_balanced if alpha.max() == problem.C else _rescaled)(problem, alpha)
     return np.zeros(len(problem.y))
 
 
 def suits_smoothing(problem: Problem) -> bool:
-    """Whether there are few features, and enough points or penalty to make pair steps slow."""
-    N, d = problem.X.shape
-    if not problem.linear or problem.hard or d > min(1000, N / 2):
+    """Whether Φ has few coordinates, and there are points or penalty enough to slow pair steps."""
+    N, d = len(problem.y), feature_count(problem.kernel, problem.X)
+    if problem.hard or d > min(1000 if problem.linear else 150, N / 2):
         return False
     penalty = problem.C * problem.space.typical  # C, free of units.
-    return penalty > 100 if d > 300 else N > 400 or N * penalty > 200
+    return penalty > 100 if d > 300 else N > 400 or N * penalty > 400
 
 
 def rough_start(problem: Problem, beta: Vector, watch: Watcher) -> tuple[Vector, Indices]:
@@ -39,7 +40,7 @@ def rough_start(problem: Problem, beta: Vector, watch: Watcher) -> tuple[Vector,
     Seven digits are plenty for deciding who is who, and kernel values come twice as fast.
     """
     everyone = np.arange(len(beta))
-    if not (problem.linear and beta.any()):
+    if not (beta.any() and suits_smoothing(problem)):
         with suppress(ConvergenceError):  # Then α has outgrown float32.
             work = ActiveSet(problem, problem.space.in_float32(), beta.copy(), ROUGH / 4, watch)
             work.admit(everyone)
