@@ -49,6 +49,7 @@ def generated() -> Iterator[Case]:
     yield Case("binary survey", *survey, 1, RBF(0.03))
     yield Case("clusters", *clusters(2500, 30), 3, RBF(1 / 30))
     yield Case("clusters, 1 in 20", *clusters(25_000, 24, weights=[0.95]), 1, RBF(1 / 24))
+    yield Case("clusters*", *clusters(30_000, 50), 10, RBF(1 / 50))
     yield Case("clusters", *clusters(50_000, 12), 1, RBF(1 / 12))
     yield Case("digits*", pixels, high, 1, Polynomial(3, 0.1, 1))
     yield Case("Friedman", *friedman, 1, Polynomial(2, 0.1, 1))

@@ -193,7 +193,7 @@ def ablation(cases: list[Case]) -> None:
     rows = []
     for idea in WITHOUT:
         pairs = [
-            (run(case, "svmlab", without=idea, limit=10).seconds / seconds, case)
+            (run(case, "svmlab", without=idea, limit=20).seconds / seconds, case)
             for case, seconds in zip(cases, base)
             if (case.kernel == svmlab.Linear()) == (idea == "smoothed start")
         ]

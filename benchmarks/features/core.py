@@ -49,10 +49,8 @@ def rows() -> Iterator[Row]:
         )
     for N in (200, 2000):
         problem = svmlab.Problem(*clusters(N, 10), C=1, kernel=svmlab.RBF(0.1))
-        ours, theirs = (
-            best_time(partial(svmlab.solve, problem, "dual")),
-            best_time(partial(plain_dual, problem)),
-        )
+        jobs = partial(svmlab.solve, problem, "dual"), partial(plain_dual, problem)
+        ours, theirs = (best_time(job, budget=N / 200) for job in jobs)
         yield Row("CVXPY kernel dual", "API", f"{N:,} points", ours, "plain quad_form", theirs)
     for N in (2000, 20_000):
         X, y = clusters(N, 20)
