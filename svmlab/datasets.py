@@ -32,7 +32,7 @@ def separable(n: int = 20, seed: int = 0) -> Data:
 
 
 def overlapping(n: int = 40, seed: int = 0) -> Data:
-    """Two Gaussian clouds whose centres are two standard deviations apart."""
+    """Two Gaussian clouds, two standard deviations apart. A small sample may still separate."""
     random, y = _start(n, seed)
     return random.normal(size=(n, 2)) + np.outer(y, ACROSS), y
 
