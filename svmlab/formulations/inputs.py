@@ -4,10 +4,10 @@ from typing import Any, NoReturn
 
 import cvxpy as cp
 import numpy as np
-from scipy.linalg.lapack import dpstrf
+from scipy.linalg.lapack import dpotrf, dpstrf
 
 from svmlab.model.arrays import Matrix, Vector, as_points, as_positive, as_vector
-from svmlab.model.validity import check_gram
+from svmlab.model.validity import ROUNDING, check_gram
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
@@ -44,8 +44,8 @@ def require_size(points: int, features: float | None) -> None:
 
 def factor(K: Matrix, rounding: float) -> Matrix:
     """F with K = FFᵀ, and as few columns as the rounding in K allows."""
-    triangle, order, rank, _ = dpstrf(K, tol=rounding, lower=True)
-    return np.tril(triangle)[np.argsort(order), : max(rank, 1)] * (rank > 0)
+    triangle, order, rank, _ = dpstrf(K.T, tol=rounding, lower=True)
+    return np.triu(triangle.T[: max(rank, 1)]).take(np.argsort(order), axis=1).T * (rank > 0)
 
 
 def quadratic(alpha: cp.Variable, y: Vector, K: Matrix) -> cp.Expression:
@@ -57,10 +57,17 @@ def quadratic(alpha: cp.Variable, y: Vector, K: Matrix) -> cp.Expression:
     if K.shape != (len(K), len(K)):
         raise InvalidInputError(say("input.kernel_shape", wanted=(len(K),) * 2, shape=K.shape))
     require_size(len(K), None)
-    F = factor(K, 1e-15 * abs(K).max())
-    rebuilt = K.T if F.shape == K.shape else F @ F.T  # A full factor gives K if K is symmetric.
-    if abs(K - rebuilt).max() > 1e-13 * abs(K).max():  # Having a factor is proof enough.
+    size = abs(K).max()
+    shifted = K.copy()
+    shifted.flat[:: len(K) + 1] += ROUNDING * size
+    lopsided = (K - K.T).max() > ROUNDING * size
+    # A symmetric matrix with a Cholesky factor passes the test, and that is far quicker to find.
+    if lopsided or dpotrf(shifted.T, overwrite_a=True, clean=False)[1]:
         check_gram(K).require()
-    if F.shape[1] <= max(200, len(K) / 4):  # Through a factor is more accurate; if thin, faster.
-        return cp.sum_squares((F.T * y) @ alpha)
-    return cp.quad_form(alpha, K * np.outer(y, y), assume_PSD=True)
+    # Through a factor of K is more accurate and, if it is thin, faster. A corner may rule that out.
+    thin = max(200, len(K) // 4)
+    for part in (K[: thin + 1, : thin + 1], K):
+        F = factor(part, 1e-15 * size)
+        if F.shape[1] > thin:
+            return cp.quad_form(alpha, K * y * y[:, None], assume_PSD=True)
+    return cp.sum_squares((F.T * y) @ alpha)
