@@ -50,7 +50,6 @@ class Record:
         self.sheets = sorted([*others, row], key=lambda entry: entry["sheet"])
         # Written aside and then moved, so that an interruption cannot leave half a record.
         draft = folder / f"{RECORD}.part"
-        draft.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
         draft.replace(folder / RECORD)
 

@@ -14,6 +14,7 @@ from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import require_choice, say
 
 MOST_VARIANTS = 999
+WORTH_A_PROCESS = 20  # Exercises. Fewer take less time than a new process needs for its imports.
 DPI = 75  # A slide is printed much smaller than it is drawn, so this is fine enough.
 CLASSES = {"en": "article", "zh": "ctexart"}
 PREAMBLE = r"""\documentclass[a4paper,10pt]{%s}
@@ -44,6 +45,8 @@ def write_sheets(
     guess. If any of the files exists, nothing is written unless `overwrite` is set. Returns the
     files.
     """
+    from joblib import Parallel, cpu_count, delayed
+
     from svmlab.plot.fonts import require_font
 
     if not isinstance(variants, Integral) or not 1 <= variants <= MOST_VARIANTS:
@@ -63,15 +66,22 @@ def write_sheets(
     record = Record.read(folder, lang) if folder / RECORD in present else Record()
     if seed is not None:
         record.seed = int(seed)
-    for n in numbers:
-        exercises = [homework(kind, sheet_seed(record.seed, n), lang=lang) for kind in kinds]
-        texts = [*_sheet(n, exercises, lang), *_solutions(n, exercises, lang)]
-        contents = [*(text.encode() for text in texts), *map(_figure, exercises)]
+    for parent in {file.parent for file in everything}:
+        parent.mkdir(parents=True, exist_ok=True)
+    processes = max(1, min(cpu_count(), variants * len(kinds) // WORTH_A_PROCESS))
+    jobs = (delayed(_contents)(n, sheet_seed(record.seed, n), kinds, lang) for n in numbers)
+    for n, contents in enumerate(Parallel(processes, return_as="generator")(jobs), 1):
         record.enter(folder, n, kinds)
         for file, content in zip(files[n], contents, strict=True):
-            file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
     return everything
+
+
+def _contents(n: int, seed: int, kinds: Sequence[str], lang: str) -> list[bytes]:
+    """The files of sheet n, in the order of `_names`."""
+    exercises = [homework(kind, seed, lang=lang) for kind in kinds]
+    texts = [*_sheet(n, exercises, lang), *_solutions(n, exercises, lang)]
+    return [*(text.encode() for text in texts), *map(_figure, exercises)]
 
 
 def _names(n: int, kinds: Sequence[str]) -> list[str]:

@@ -35,6 +35,14 @@ def test_sheets_hold_the_questions_and_nothing_else(tmp_path):
     assert all((tmp_path / "solutions" / name).read_bytes()[1:4] == b"PNG" for name in figures)
 
 
+def test_several_processes_write_the_same_files_as_one(tmp_path, monkeypatch):
+    alone = write_sheets(tmp_path / "alone", 3, kinds=["kkt"], seed=5)
+    monkeypatch.setattr("svmlab.exercises.sheets.WORTH_A_PROCESS", 1)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    shared = write_sheets(tmp_path / "shared", 3, kinds=["kkt"], seed=5)
+    assert [file.read_bytes() for file in shared] == [file.read_bytes() for file in alone]
+
+
 def assert_sheets_match_their_seeds(folder):
     seeds = read_seeds(folder)
     assert len(seeds) == len(list(folder.glob("sheets/*.md")))
