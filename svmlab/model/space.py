@@ -152,6 +152,13 @@ class Space:
         middle = len(self.rows) // 2
         return float(np.partition(self.diagonal, middle)[middle]) or self.spread
 
+    @property
+    def rounding(self) -> Vector:
+        """About the most that a kernel value at each point is off by, in this precision."""
+        cancelled = abs(self.rows[:, -2]) if isinstance(self.kernel, RBF) else 0  # γ‖x‖²
+        size = np.full(len(self.rows), self.diagonal.max() or self.spread) * (1 + cancelled)
+        return np.finfo(self.rows.dtype).eps * size
+
     @cached_property
     def reach(self) -> Vector:
         """How far each feature strays from the centre."""

@@ -2,7 +2,7 @@
 
 Take a block of points that break the KKT conditions, solve the dual on it, and update the gradient
 of the others once, by a matrix product. Points far from their margin are set aside ("shrinking",
-Joachims, 1999) and cost nothing until they are admitted again for a last check.
+Joachims, 1999) and cost nothing until they are recalled for a last check.
 """
 
 from collections.abc import Callable
@@ -54,37 +54,41 @@ class ActiveSet:
         self.lower, self.upper = box(problem)
         self.active: Indices = np.arange(0)
         self.gradient = problem.y.astype(float)
-        self.known = np.zeros(len(beta)), self.gradient.copy()  # A β with its whole gradient.
+        self.aside: list[tuple[Indices, Vector]] = []  # Points, and the β when they were left.
         self.random = np.random.default_rng(0)
         self.floor = 0.0  # The least violation that rounding allows.
         self.crowded = False
 
-    def admit(self, new: Indices) -> None:
-        """Make more points active."""
-        beta, gradient = self.known
-        self.gradient[new] = gradient[new] - self.space.combine(self.beta - beta, new)
-        self.active = np.concatenate([self.active, new])
-        if len(self.active) == len(beta):
-            self.known = self.beta.copy(), self.gradient.copy()
+    def admit(self, points: Indices, then: Vector | float = 0.0) -> None:
+        """Make points active. Their gradient catches up with what has changed since β = `then`."""
+        self.gradient[points] -= self.space.combine(self.beta - then, points)
+        self.active = np.concatenate([self.active, points])
 
-    def admit_all(self) -> None:
-        """Make every point active."""
-        aside = np.ones(len(self.beta), bool)
-        aside[self.active] = False
-        self.admit(aside.nonzero()[0])
+    def set_aside(self, which: Vector) -> None:
+        """Stop updating the gradient of some of the active points, given as a mask."""
+        if which.any():
+            self.aside.append((self.active[which], self.beta.copy()))
+            self.active = self.active[~which]
+
+    def recall(self) -> None:
+        """Admit all that were set aside."""
+        while self.aside:
+            self.admit(*self.aside.pop())
 
     def improve(self, goal: float) -> bool:
         """Bring the violation among the active points down to `goal`; say if there was work."""
         for done in range(2000 + len(self.beta) // 10):
             at = self.active
             survey = Survey(self.gradient[at], self.beta[at], self.lower[at], self.upper[at])
-            violation, near = survey.violation, survey.in_play().nonzero()[0]
-            self.active, self.crowded = at[near], survey.crowded
+            violation, self.crowded, near = survey.violation, survey.crowded, survey.in_play()
             self.watch(violation)
             if violation <= max(goal, 2 * self.floor):
+                self.set_aside(~near)
                 return done > 0
+            near |= near.mean() > 0.8  # A few are not worth a catching-up of their own.
+            self.set_aside(~near)
 
-            chosen, rest = survey.block(near, self.random)
+            chosen, rest = survey.block(near.nonzero()[0], self.random)
             # A block with every violator in it may be the last, and is worth solving outright.
             last = len(chosen) >= survey.wanted_count and (
                 violation < 1 or len(chosen) < FIRST_BLOCK
@@ -93,6 +97,14 @@ class ActiveSet:
             target = goal / 100 if exact else max(goal / 2, violation / 10 * bool(len(rest)))
             self._update(at[chosen], at[rest], target, exact)
         raise ConvergenceError(say("smo.stalled", violation=show(violation, digits=2)))
+
+    def settle(self, tol: float) -> None:
+        """Improve, until the points that were set aside meanwhile have nothing to add."""
+        for _ in range(100):
+            self.recall()
+            if not self.improve(tol / 2):
+                return
+        raise ConvergenceError(say("smo.unsettled", tol=show(tol)))
 
     def _update(self, chosen: Indices, rest: Indices, target: float, exact: bool) -> None:
         """Solve one block, and tell the rest."""

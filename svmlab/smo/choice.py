@@ -37,7 +37,7 @@ class Survey:
 
     def in_play(self) -> Vector:
         """The points within reach of their margin. The violation hints how far f(x) may move."""
-        return self.urgency > -min(max(self.violation, 0.2), 3)
+        return self.urgency > -min(max(abs(self.violation), 0.05), 3)
 
     @property
     def crowded(self) -> bool:

@@ -3,10 +3,13 @@
 * `block`: pair steps on a few hundred points, with few NumPy calls each.
 * `newton`: a finish that moves all the free multipliers at once.
 * `active` and `choice`: blocks and shrinking, for problems whose Gram matrix is too large to hold.
+* `rough`: float32 for the early work, and for the points far from their margin.
 * `start`: where to begin, which is rarely α = 0; with few features, see `smooth`.
 
-Whatever the start, the last word is SMO's own stopping test, on every point and in float64.
+Whatever the start, the last word is SMO's own stopping test, on every point.
 """
+
+from contextlib import suppress
 
 import numpy as np
 
@@ -15,7 +18,8 @@ from svmlab.model.problem import Problem, box
 from svmlab.model.threads import own_threads
 from svmlab.smo.active import ActiveSet, Watcher, solve_block
 from svmlab.smo.block import Block
-from svmlab.smo.start import feasible_start, rough_start
+from svmlab.smo.rough import Rough
+from svmlab.smo.start import feasible_start, suits_smoothing
 from svmlab.words.errors import ConvergenceError
 from svmlab.words.numbers import show
 from svmlab.words.phrases import say
@@ -30,15 +34,21 @@ def optimise(problem: Problem, tol: float, earlier: Vector | None, watch: Watche
         beta = feasible_start(problem, earlier, watch)
         if len(beta) <= ONE_BLOCK:
             return abs(_in_one_block(problem, beta, tol))
-        beta, near = rough_start(problem, beta, watch)
-        work = ActiveSet(problem, problem.space, beta, MOST_NOISE, watch)
-        work.admit(near)
-        work.improve(tol / 2)
-        for _ in range(100):
-            work.admit_all()
-            if not work.improve(tol / 2):
+        rough = None
+        if not (beta.any() and suits_smoothing(problem)):  # A smoothed start is past rough work.
+            with suppress(ConvergenceError):
+                rough = Rough(problem, beta, watch)
+                beta = rough.beta.copy()
+        fine = ActiveSet(problem, problem.space, beta, MOST_NOISE, watch)
+        if rough is None:
+            fine.admit(np.arange(len(beta)))
+            fine.settle(tol)
+            return abs(beta)
+        while True:  # Each further round hands over more points, so this ends.
+            rough.hand_over(fine)
+            fine.settle(tol)
+            if rough.vouches_for(fine):
                 return abs(beta)
-    raise ConvergenceError(say("smo.unsettled", tol=show(tol)))
 
 
 def _in_one_block(problem: Problem, beta: Vector, tol: float) -> Vector:

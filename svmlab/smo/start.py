@@ -1,17 +1,12 @@
 """Where the fast solver begins. A poor start costs time, never accuracy."""
 
-from contextlib import suppress
-
 import numpy as np
 
-from svmlab.model.arrays import Indices, Vector
+from svmlab.model.arrays import Vector
 from svmlab.model.kernels import feature_count
 from svmlab.model.problem import Problem
-from svmlab.smo.active import ActiveSet, Watcher
+from svmlab.smo.active import Watcher
 from svmlab.smo.smooth import smooth_start
-from svmlab.words.errors import ConvergenceError
-
-ROUGH = 0.1  # The violation at which float32 hands over.
 
 
 def feasible_start(problem: Problem, earlier: Vector | None, watch: Watcher) -> Vector:
@@ -32,23 +27,6 @@ def suits_smoothing(problem: Problem) -> bool:
         return False
     penalty = problem.C * problem.space.typical  # C, free of units.
     return penalty > 100 if d > 300 else N > 400 or N * penalty > 400
-
-
-def rough_start(problem: Problem, beta: Vector, watch: Watcher) -> tuple[Vector, Indices]:
-    """Run SMO in float32 until it is roughly right; return β and the points near their margin.
-
-    Seven digits are plenty for deciding who is who, and kernel values come twice as fast.
-    """
-    everyone = np.arange(len(beta))
-    if not (beta.any() and suits_smoothing(problem)):
-        with suppress(ConvergenceError):  # Then α has outgrown float32.
-            work = ActiveSet(problem, problem.space.in_float32(), beta.copy(), ROUGH / 4, watch)
-            work.admit(everyone)
-            work.improve(ROUGH)
-            if work.crowded:  # No Newton finish will fit, so float32 has more to give.
-                work.improve(ROUGH / 300)
-            return work.beta, work.active
-    return beta, everyone
 
 
 def _balanced(problem: Problem, alpha: Vector) -> Vector:
