@@ -37,10 +37,12 @@ def solve_block(block: Block, target: float, most_noise: float, exact: bool) -> 
         if not (noise := block.noise) <= most_noise:
             raise ConvergenceError(say("solve.rounding", noise=show(noise, digits=1)))
         if violation <= max(target, 4 * noise):
-            break
+            return 4 * noise
         if previous <= violation <= 4 * block.worst_noise:
             return violation
         steps, previous = 0, violation
+    if exact and block.worst_noise > most_noise:  # It would only crawl on, to the same end.
+        raise ConvergenceError(say("solve.rounding", noise=show(block.worst_noise, digits=1)))
     return 4 * noise
 
 
