@@ -1,5 +1,6 @@
 """The fast solver past classroom size, judged by a plain recomputation and by LIBSVM."""
 
+import copy
 import io
 import math
 import sys
@@ -12,7 +13,10 @@ from threadpoolctl import threadpool_info
 
 import svmlab
 from svmlab import RBF, Linear, Polynomial, Problem, datasets, solve
+from svmlab.model.problem import box
+from svmlab.model.space import Space
 from svmlab.smo import active, choice
+from svmlab.smo.block import Block
 from svmlab.words import progress
 
 
@@ -63,6 +67,35 @@ def test_more_free_points_than_a_block_holds(monkeypatch):
     solution = solve(Problem(*PROBLEMS["mostly free"]))
     assert len(solution.free) > 450
     assert_optimal(solution)
+
+
+@pytest.mark.parametrize("name", ["mostly bound", "one in a hundred", "cubic"])
+def test_a_far_rougher_float32_costs_no_accuracy(name, monkeypatch):
+    def blurred(space):
+        twin = copy.copy(space)
+        twin.rows = (space.rows * 30).round().astype(np.float32) / 30
+        twin.rows[:, -2:] = space.rows[:, -2:]
+        return twin
+
+    monkeypatch.setattr(Space, "in_float32", blurred)
+    assert_optimal(solve(Problem(*PROBLEMS[name])))
+
+
+@pytest.mark.parametrize("name", ["mostly bound", "one in a hundred", "cubic"])
+def test_points_that_were_left_behind_are_fetched(name, monkeypatch):
+    monkeypatch.setattr(choice.Survey, "in_play", lambda survey: survey.wanted)
+    assert_optimal(solve(Problem(*PROBLEMS[name])))
+
+
+def test_a_stalled_block_is_given_up_if_rounding_swamps_an_outlier(monkeypatch):
+    monkeypatch.setattr(active, "pair_steps", lambda *_: None)
+    monkeypatch.setattr(active, "newton_step", lambda *_: None)
+    problem = Problem([1, 2, 3, 4, 60], [1, -1, 1, -1, 1], 10, Polynomial(4, 1, 0))
+    beta = np.array([1.0, -1, 0, 0, 0])
+    block = Block(problem.space, np.arange(5), beta, 1.0 * problem.y, *box(problem))
+    assert block.noise < 1e-4 < block.worst_noise < block.violation / 4
+    with pytest.raises(svmlab.ConvergenceError, match="rounding"):
+        active.solve_block(block, 1e-9, most_noise=1e-4, exact=True)
 
 
 def test_it_matches_libsvm():
