@@ -104,7 +104,7 @@ def run(
     """`measure` in a fresh process."""
     with multiprocessing.Pool(1) as pool:
         job = pool.apply_async(
-            measure, (case, solver, tol, without, 1 if len(case.y) > 200 else 0.05)
+            measure, (case, solver, tol, without, 1 if len(case.y) > 200 else 0.2)
         )
         try:
             return job.get(limit + 3)
