@@ -66,8 +66,9 @@ def quadratic(alpha: cp.Variable, y: Vector, K: Matrix) -> cp.Expression:
         check_gram(K).require()
     # Through a factor of K is more accurate and, if it is thin, faster. A corner may rule that out.
     thin = max(200, len(K) // 4)
-    for part in (K[: thin + 1, : thin + 1], K):
-        F = factor(part, 1e-15 * size)
-        if F.shape[1] > thin:
-            return cp.quad_form(alpha, K * y * y[:, None], assume_PSD=True)
-    return cp.sum_squares((F.T * y) @ alpha)
+    F = factor(K[: thin + 1, : thin + 1], 1e-15 * size)
+    if F.shape[1] <= thin and len(F) < len(K):
+        F = factor(K, 1e-15 * size)
+    if F.shape[1] <= thin:
+        return cp.sum_squares((F.T * y) @ alpha)
+    return cp.quad_form(alpha, K * y * y[:, None], assume_PSD=True)

@@ -37,6 +37,7 @@ class Survey:
 
     def in_play(self) -> Vector:
         """The points within reach of their margin. The violation hints how far f(x) may move."""
+        # A negative one is the width of b's interval, whose two ends must stay in play.
         return self.urgency > -min(max(abs(self.violation), 0.05), 3)
 
     @property
