@@ -11,12 +11,11 @@ import numpy as np
 from cvxpy import Constraint
 
 from svmlab.convex.conditions import Judge, Multipliers, flat_multipliers
-from svmlab.convex.cones import moved
 from svmlab.convex.numerics.conic import SETTINGS, TRUSTED, ConicForm, optimise
 from svmlab.convex.numerics.local import Local
-from svmlab.convex.reading.names import described, joined, numbers
+from svmlab.convex.reading.names import described, listing, numbers
 from svmlab.convex.reading.program import Program, Rule
-from svmlab.convex.reading.trees import Node, dense
+from svmlab.convex.reading.trees import ZERO, Tree, dense
 from svmlab.model.arrays import Vector
 from svmlab.words.errors import InfeasibleError, UnboundedError
 from svmlab.words.numbers import show
@@ -25,19 +24,18 @@ from svmlab.words.phrases import say
 CLEAR = 1e-9  # A margin this far from 0, free of units, is beyond the solver's rounding.
 MINOR = 1e-7  # A part of a proof this small beside the largest is the solver's rounding too.
 VERIFIED = 1e-6  # The tolerance of the stationarity that proves a contradiction.
-ZERO = cp.Constant(0)
 INWARD = 10.0 ** np.arange(-14, -5, 2)  # Steps back into a domain, as shares of a length.
-FAR = 1e8  # A ray is followed for this many lengths.
+RAY_LENGTH = 1e8  # A ray is followed for this many lengths.
 FIND_RAY = SETTINGS | dict.fromkeys(["tol_infeas_abs", "tol_infeas_rel"], 1e-12)
 
 
-def _eased(local: Local, rules: list[Rule], t: Node) -> list[tuple[Rule, int, Constraint]]:
+def _eased(local: Local, rules: list[Rule], t: Tree) -> list[tuple[Rule, int, Constraint]]:
     """Each rule, looser by t times its size. An equality becomes one inequality for each sign."""
     eased: list[tuple[Rule, int, Constraint]] = []
     for rule in rules:
         room = t * local.size(rule)
         if rule.is_cone:
-            eased.append((rule, 1, moved(rule.constraint, room[0])))
+            eased.append((rule, 1, rule.shifted(room)))
         else:
             g = cp.vec(rule.parts[0], order="F")
             eased += [(rule, sign, sign * g <= room) for sign in (1, -1)[: 1 + rule.is_equality]]
@@ -63,15 +61,14 @@ def _phase_one(
 def into_domains(local: Local, tol: float) -> Local:
     """A point that is outside a domain by mere rounding, moved just inside, where f has a value."""
     program = local.program
-    trees = [program.objective, *(part for rule in program.rules for part in rule.parts)]
-    if all(np.isfinite(local.value(tree)).all() for tree in trees):
+    if all(np.isfinite(local.value(tree)).all() for tree in program.functions):
         return local
-    curved = [rule for rule in program.domains if not rule.is_equality]
-    if (found := _phase_one(local, curved, [])) is None or not (way := found[1] - local.x).any():
+    found = _phase_one(local, program.edges, [])
+    if found is None or not (way := found[1] - local.x).any():
         return local
     for share in INWARD[tol >= INWARD]:
         near = Local(program, local.x + share * way / abs(way / local.lengths).max())
-        if all(np.isfinite(near.value(tree)).all() for tree in trees):
+        if all(np.isfinite(near.value(tree)).all() for tree in program.functions):
             return near
     return local
 
@@ -79,8 +76,7 @@ def into_domains(local: Local, tol: float) -> Local:
 def slater(local: Local) -> bool:
     """Whether some point meets the affine constraints, and all others and the domains strictly."""
     program = local.program
-    strict = [rule for rule in program.rules if rule.is_curved]
-    strict += [rule for rule in program.domains if not rule.is_equality]
+    strict = [rule for rule in program.rules if rule.is_curved] + program.edges
     affine = [rule for rule in program.rules if not rule.is_curved]
     if not strict and all(local.violation(rule).max() <= CLEAR for rule in affine):
         return True
@@ -113,9 +109,8 @@ def require_optimum(program: Program) -> None:
         if (found := _phase_one(local, some, [])) is not None:
             margin, x, multipliers = found
             if margin > CLEAR:
-                _contradiction(
-                    Local(replace(program, objective=ZERO, rules=tuple(some)), x), multipliers
-                )
+                feasibility = replace(program, objective=ZERO, rules=tuple(some))
+                _contradiction(Local(feasibility, x), multipliers)
             else:
                 origin = all(not local.violation(rule).any() for rule in rules)
                 _ray(local if origin else Local(program, x), rules)
@@ -144,7 +139,7 @@ def _contradiction(local: Local, multipliers: Multipliers) -> None:
         for name, number in whole if rule.is_cone else zip(rule.entries, values[0]):
             if np.any(number):
                 listed.append(say("convex.times", number=numbers(number), name=name))
-    message = say("convex.infeasible", combination=joined(listed), bound=show(bound, digits=4))
+    message = say("convex.infeasible", combination=listing(listed), bound=show(bound, digits=4))
     raise InfeasibleError(message, named, bound)
 
 
@@ -158,7 +153,7 @@ def _ray(start: Local, rules: list[Rule]) -> None:
     form.unpack(found)
     raw = program.point() / (abs(program.point()).max() or 1)
     for ray in (raw.round(4), raw * (abs(raw) > MINOR), raw):
-        reach = FAR / (abs(ray / start.lengths).max() or 1)
+        reach = RAY_LENGTH / (abs(ray / start.lengths).max() or 1)
         half, end = (Local(program, start.x + share * reach * ray) for share in (0.5, 1))
         fall = half.value(program.objective)[0] - end.value(program.objective)[0]
         moving = end[program.objective].slopes[0] @ abs(reach * ray)

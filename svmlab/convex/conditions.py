@@ -13,11 +13,11 @@ import numpy as np
 from cvxpy import Constraint, Expression
 from scipy.optimize import nnls
 
-from svmlab.convex.cones import dual_cone, excess, moved
+from svmlab.convex.cones import dual_cone, excess
 from svmlab.convex.numerics.conic import optimise
 from svmlab.convex.numerics.local import Local
 from svmlab.convex.reading.program import Rule
-from svmlab.convex.reading.trees import Node, dense
+from svmlab.convex.reading.trees import Tree, dense
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.words.errors import ConvergenceError
 from svmlab.words.phrases import say
@@ -28,7 +28,7 @@ FAINTEST = 1e-6  # No unknown is held to less than this share of the objective's
 # Without Slater's condition, ever larger multipliers may come ever nearer to stationarity and never
 # reach it. One that outweighs the objective by more than this is taken for such a runaway.
 RUNAWAY = 100
-ROUGH = 1e-3  # A proximal step is judged by its length, so its objective need not be exact.
+PROXIMAL_ERROR = 1e-3  # The step is judged by its length, so its objective need not be exact.
 
 
 def balancing(pull: Vector, normals: Matrix, free: Vector) -> Vector:
@@ -65,6 +65,15 @@ class Judge:
         """Which entries of a constraint are tight, or broken."""
         return (self.local.level(rule) >= -self.tol * self.local.size(rule)) | rule.is_equality
 
+    def residuals(self, multipliers: Multipliers) -> dict[str, dict[Rule, Vector]]:
+        """The three conditions that each constraint must meet by itself."""
+        signed = [rule for rule in self.rules if not rule.is_equality]
+        return {
+            "feasibility": {rule: self.local.violation(rule) for rule in self.rules},
+            "dual_feasibility": {rule: self.wrong_sign(rule, multipliers) for rule in signed},
+            "complementarity": {rule: self.complementarity(rule, multipliers) for rule in signed},
+        }
+
     def complementarity(self, rule: Rule, multipliers: Multipliers) -> Vector:
         """λ·g(x) = 0, measured by the smaller of its two factors."""
         level = self.local.level(rule)
@@ -95,7 +104,7 @@ class Judge:
         per_force = self.local.lengths / self._scales(multipliers)
         pairs = zip(multipliers[rule], rule.parts)
         shares = [abs(m) * (self.local[part].slopes * per_force).max(axis=1) for m, part in pairs]
-        return np.array([max(map(np.max, shares))]) if rule.is_cone else shares[0]
+        return rule.per_entry(shares)
 
     @cached_property
     def _pull(self) -> Vector:
@@ -105,7 +114,7 @@ class Judge:
             return np.full_like(pull, self.unit)
         return np.maximum(pull, max(pull[pull > 0].min(), FAINTEST * pull.max()))
 
-    def _terms(self, multipliers: Multipliers) -> list[tuple[Vector, Node]]:
+    def _terms(self, multipliers: Multipliers) -> list[tuple[Vector, Tree]]:
         pairs = [pair for rule, values in multipliers.items() for pair in zip(values, rule.parts)]
         return [(values, part) for values, part in pairs if values.any()]
 
@@ -143,7 +152,7 @@ class Judge:
         return [rule.constraint for rule in self.local.program.domains if self.active(rule).any()]
 
     def _step(
-        self, multipliers: Multipliers, constraints: list[Constraint], penalty: Node = 0
+        self, multipliers: Multipliers, constraints: list[Constraint], penalty: Tree = 0
     ) -> Vector:
         """The proximal step on L, in units of the lengths."""
         local, scales = self.local, self._scales(multipliers)
@@ -158,7 +167,7 @@ class Judge:
         problem = cp.Problem(
             cp.Minimize(lagrangian / scales.max() + distance), [tied, *self._edges, *constraints]
         )
-        if optimise(problem, ROUGH, unit=step) > ROUGH:
+        if optimise(problem, PROXIMAL_ERROR, unit=step) > PROXIMAL_ERROR:
             raise ConvergenceError(say("convex.undecided"))
         return dense(step.value)
 
@@ -166,8 +175,7 @@ class Judge:
         """The largest multiplier that is not a `RUNAWAY`."""
         if self.slater or not (rule.is_curved or self._edges):
             return np.inf
-        sizes = [self.local.steepest(part, 1) @ self.local.lengths for part in rule.parts]
-        size = np.array([max(map(np.max, sizes))]) if rule.is_cone else sizes[0]
+        size = rule.per_entry([self.local.steepest(p, 1) @ self.local.lengths for p in rule.parts])
         return RUNAWAY * self._pull.sum() / np.where(size > 0, size, 1)
 
     def best(self, given: Multipliers) -> Multipliers:
@@ -209,16 +217,12 @@ class Judge:
         penalty: Expression = cp.Constant(0)
         for rule, mask in active.items():
             level, most = self.local.level(rule)[mask], self._most(rule)
-            give: Node = 0
+            give: Tree = 0
             # To cap a multiplier, let its constraint give way at that price.
             if np.isfinite(most).all():
                 give = cp.Variable(len(level))
                 penalty += np.asarray(most)[mask] @ cp.abs(give)
-            if rule.is_cone:
-                held[rule] = moved(rule.constraint, cp.sum(level + give))
-            else:
-                g = cp.vec(rule.parts[0], order="F")[mask]
-                held[rule] = g == level + give if rule.is_equality else g <= level + give
+            held[rule] = rule.shifted(level + give, mask)
         self._step(given, list(held.values()), penalty)
         unit, found = self._scales(given).max(), {}
         for rule, constraint in held.items():
@@ -226,7 +230,8 @@ class Judge:
             if not rule.is_cone:
                 everywhere = np.zeros(len(active[rule]))
                 everywhere[active[rule]] = found[rule][0]
-                found[rule] = [everywhere * (abs(everywhere) < (1 - ROUGH) * self._most(rule))]
+                capped = abs(everywhere) >= (1 - PROXIMAL_ERROR) * self._most(rule)
+                found[rule] = [np.where(capped, 0, everywhere)]
         return found
 
 

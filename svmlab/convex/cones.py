@@ -5,16 +5,16 @@ import numpy as np
 from cvxpy import Constraint
 from cvxpy.constraints import PSD, SOC, ExpCone, PowCone3D, PowConeND
 
-from svmlab.convex.reading.trees import Node, dense, rebuilt
+from svmlab.convex.reading.trees import Tree, dense, rebuilt
 from svmlab.model.arrays import Matrix, Vector
 
-RSOC: Node = getattr(cp.constraints, "RSOC", SOC)  # CVXPY 1.8 has no rotated cone.
+RSOC: Tree = getattr(cp.constraints, "RSOC", SOC)  # CVXPY 1.8 has no rotated cone.
 CONES = (SOC, RSOC, PSD, ExpCone, PowCone3D, PowConeND)
 HALVINGS = 60  # Enough to reach the last bit of a float64.
-FAR = 4  # Every cone here holds s + t·e once t is this many times Σ|s|.
+AMPLE = 4  # Every cone here holds s + t·e once t is this many times Σ|s|.
 
 
-def dual_cone(cone: Node, parts: list[Node]) -> Constraint:
+def dual_cone(cone: Tree, parts: list[Tree]) -> Constraint:
     """The constraint that `parts` lie in the dual cone: ⟨parts, s⟩ ≥ 0 for every s in the cone."""
     match cone:
         case SOC() | RSOC() | PSD():  # Each of these is its own dual.
@@ -28,7 +28,7 @@ def dual_cone(cone: Node, parts: list[Node]) -> Constraint:
     return PowConeND(parts[0] / cone.alpha, parts[1], cone.alpha, axis=cone.axis)
 
 
-def inward(cone: Node) -> list[Matrix]:
+def inward(cone: Tree) -> list[Matrix]:
     """A point e in the interior of the cone, as one array for each of its arguments."""
     if isinstance(cone, PSD):
         return [np.broadcast_to(np.eye(cone.expr.shape[-1]), cone.expr.shape)]
@@ -36,12 +36,12 @@ def inward(cone: Node) -> list[Matrix]:
     return [np.full(arg.shape, float(entry)) for arg, entry in zip(cone.args, entries)]
 
 
-def moved(cone: Node, t: Node) -> Constraint:
+def moved(cone: Tree, t: Tree) -> Constraint:
     """The constraint s + t·e ∈ cone, which is looser by t."""
     return rebuilt(cone, [arg + t * step for arg, step in zip(cone.args, inward(cone))])
 
 
-def _contains(cone: Node, *parts: Matrix) -> Matrix:
+def _contains(cone: Tree, *parts: Matrix) -> Matrix:
     """Which of many points, along the first axis of each part, meet each test of the cone."""
     match cone, parts:
         case SOC(), (t, X):
@@ -64,10 +64,10 @@ def _norms(X: Matrix, axis: int) -> Matrix:
     return np.linalg.norm(X, axis=1 + axis) if X.ndim > 1 else abs(X)
 
 
-def excesses(cone: Node, parts: list[Matrix]) -> Vector:
+def excesses(cone: Tree, parts: list[Matrix]) -> Vector:
     """For many points s, the least t that puts s + t·e in the cone. The cone is then t ≤ 0."""
     count, e = len(parts[0]), inward(cone)
-    high = FAR * np.sum([abs(part).reshape(count, -1).sum(axis=1) for part in parts], axis=0)
+    high = AMPLE * np.sum([abs(part).reshape(count, -1).sum(axis=1) for part in parts], axis=0)
     low = -high
     with np.errstate(all="ignore"):
         for _ in range(HALVINGS):
@@ -78,12 +78,12 @@ def excesses(cone: Node, parts: list[Matrix]) -> Vector:
     return high
 
 
-def excess(cone: Node) -> float:
+def excess(cone: Tree) -> float:
     """The same at the present values of the cone's arguments."""
     return float(excesses(cone, [dense(arg.value)[None] for arg in cone.args])[0])
 
 
-def as_standard(rule: Node) -> Constraint:
+def as_standard(rule: Tree) -> Constraint:
     """A constraint as lhs ≤ rhs, lhs == rhs or one of the `CONES`, where CVXPY has other forms."""
     match type(rule).__name__, rule.args:
         case "NonNeg", [value]:

@@ -15,7 +15,7 @@ import cvxpy as cp
 import numpy as np
 from cvxpy import Constraint, Expression
 
-from svmlab.convex.reading.trees import Node, broadcast, dense, is_plain, rebuilt
+from svmlab.convex.reading.trees import ZERO, Tree, broadcast, dense, is_plain, kind, rebuilt
 from svmlab.convex.rewriting.tidy import inner, relation, terms, tidy, unsigned
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
@@ -35,8 +35,8 @@ class Minimum(NamedTuple):
 class MatrixPower(cp.Constant):
     """P⁻¹ or P^±½, for a constant P that is positive semidefinite."""
 
-    def __init__(self, base: Node, exponent: Fraction) -> None:
-        self.base: Node = base.args[0] if kind(base).endswith("_wrap") else base
+    def __init__(self, base: Tree, exponent: Fraction) -> None:
+        self.base: Tree = base.args[0] if kind(base).endswith("_wrap") else base
         self.exponent = exponent
         values, vectors = np.linalg.eigh(dense(base.value))
         values[values < len(values) * np.finfo(float).eps * values.max()] = 0  # Mere rounding.
@@ -49,15 +49,12 @@ class MatrixPower(cp.Constant):
         return True
 
 
-def invertible(P: Node) -> bool:
+def invertible(P: Tree) -> bool:
     """Whether the matrix of a quadratic form is safely positive definite."""
     values = np.linalg.eigvalsh(dense(P.value))
     if values[0] < -WELL_CONDITIONED * abs(values).max():
         raise InvalidInputError(say("convex.not_psd", eigenvalue=f"{values[0]:.3g}"))
     return bool(values[0] > WELL_CONDITIONED * values[-1])
-
-
-ZERO = cp.Constant(0.0)
 
 
 def _full(w: Expression, like: Expression) -> Expression:
@@ -68,7 +65,7 @@ def _between(z: Expression, w: Expression) -> tuple[Constraint, ...]:
     return relation(z, ">="), relation(w - z, ">=")
 
 
-def _square(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _square(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     numbers = {abs(term.number) for term in terms(z)}
     common = numbers.pop() if len(numbers) == 1 else 1  # ‖2u‖²/4 is ‖u‖².
     size = unsigned(z / common)
@@ -85,14 +82,12 @@ def _square(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(-(common**2) * value / 4, (), (z / 2) / w)
 
 
-def _quad_form(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _quad_form(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     P, size = f.args[1], unsigned(z)
     if P.parameters():
-        return Minimum(
-            -cp.matrix_frac(size, P) / (4 * w)
-            if w.is_constant()
-            else -cp.matrix_frac(size, w * P) / 4
-        )
+        if w.is_constant():
+            return Minimum(-cp.matrix_frac(size, P) / (4 * w))
+        return Minimum(-cp.matrix_frac(size, w * P) / 4)
     inverse = MatrixPower(P, Fraction(-1))
     if w.is_constant():
         value = cp.quad_form(size, inverse) / w
@@ -101,7 +96,7 @@ def _quad_form(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(-value / 4, (), inverse @ z / (2 * w))
 
 
-def _norm(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _norm(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     """The conjugate of a norm is 0 on the unit ball of the dual norm."""
     z, axis = unsigned(z), getattr(f, "axis", None)
     match f:
@@ -123,29 +118,29 @@ def _shaped(w: Expression, like: Expression) -> Expression:
     return tidy(cp.reshape(w, like.shape, order="F")) if w.shape else w
 
 
-def _abs(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _abs(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (cp.abs(unsigned(z)) <= w,))
 
 
-def _pos(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _pos(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     """max(v, k) for a constant k."""
     return Minimum(inner(_full(f.args[1], z), _full(w - z, z)), _between(z, w))
 
 
-def _adds_up(f: Node, z: Expression, w: Expression) -> Constraint:
+def _adds_up(f: Tree, z: Expression, w: Expression) -> Constraint:
     total = cp.sum(z, axis=getattr(f, "axis", None))
     return relation(total - _shaped(w, total), "==")
 
 
-def _max(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _max(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (_adds_up(f, z, w), relation(z, ">=")))
 
 
-def _sum_largest(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _sum_largest(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (_adds_up(f, z, min(f.k, z.size) * w), *_between(z, w)))
 
 
-def _huber(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _huber(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     """CVXPY's Huber function is v² up to M, and 2M|v| − M² beyond."""
     return Minimum(_square(f, z, w, new).value, (cp.abs(unsigned(z)) <= tidy(2 * f.M * w),))
 
@@ -156,28 +151,28 @@ def _entropy(z: Expression, w: Expression) -> Expression:
     return w * cp.sum(cp.entr(z / w)) if share else -cp.sum(cp.rel_entr(z, w))
 
 
-def _exp(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _exp(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(cp.sum(z) + _entropy(z, w), (relation(z, ">="),), cp.log(z / w))
 
 
-def _log(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _log(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     w_full = _full(w, z)
     logs = inner(w_full, cp.log(-z / w)) if w.is_constant() else -cp.sum(cp.rel_entr(w_full, -z))
     return Minimum(logs + cp.sum(w_full), (relation(-z, ">="),), w / tidy(-z, z.shape))
 
 
-def _entr(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _entr(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     if w.is_constant():
         return Minimum(-inner(_full(w, z), cp.exp(z / w - 1)), (), cp.exp(z / w - 1))
     s = new(z.shape)  # CVXPY has no atom for w·exp(z/w − 1), only the cone that bounds it.
     return Minimum(-cp.sum(s), (cp.ExpCone(_full(z - w, z), _full(w, z), s),))
 
 
-def _logistic(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _logistic(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(_entropy(z, w) + _entropy(w - z, w), _between(z, w), cp.log(z) - cp.log(w - z))
 
 
-def _log_sum_exp(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _log_sum_exp(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     spread = w
     if w.shape:
         spread = cp.reshape(w, cp.sum(z, axis=f.axis, keepdims=True).shape, order="F")
@@ -185,7 +180,7 @@ def _log_sum_exp(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(_entropy(z, spread), _max(f, z, w, new).conditions)
 
 
-def _power(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _power(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     """vᵖ has the conjugate power q, with 1/p + 1/q = 1. It lives on v ≥ 0 unless p = 2, 4, 8, …."""
     p = Fraction(float(f.p.value)).limit_denominator(f.max_denom)
     q, even = p / (p - 1), p > 1 and math.log2(p).is_integer()
@@ -204,7 +199,7 @@ def _power(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(factor * cp.sum(s), (*signs, cp.PowCone3D(a, b, c, float(share))))
 
 
-def _geo_mean(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _geo_mean(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     shares = np.array(f.w, dtype=float)
     if np.count_nonzero(shares) < z.size:
         raise outside_the_table(f)
@@ -212,22 +207,22 @@ def _geo_mean(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (mean >= w,))
 
 
-def _log_det(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _log_det(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     if not w.is_constant():
         raise outside_the_table(f)
     return Minimum(w * cp.log_det(-z / w) + z.shape[0] * w, (relation(-z, ">>"),))
 
 
-def _lambda_max(f: Node, z: Expression, w: Expression, new: New) -> Minimum:
+def _lambda_max(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (relation(cp.trace(z) - w, "=="), relation(z, ">>")))
 
 
-def _quad_over_lin(f: Node, z: Expression, y: Expression, w: Expression, new: New) -> Minimum:
+def _quad_over_lin(f: Tree, z: Expression, y: Expression, w: Expression, new: New) -> Minimum:
     """‖u‖²/v grows linearly along each ray, so the least value is 0 or −∞."""
     return Minimum(ZERO, (tidy(-_square(f, z, w, new).value) <= tidy(-y),))
 
 
-def _rel_entr(f: Node, z: Expression, y: Expression, w: Expression, new: New) -> Minimum:
+def _rel_entr(f: Tree, z: Expression, y: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (cp.ExpCone(_full(z - w, z), _full(w, z), _full(-y, z)),))
 
 
@@ -240,7 +235,7 @@ ROWS: list[Callable[..., Minimum]] = [
 TABLE = {row.__name__[1:]: row for row in ROWS}
 
 
-def minimum(f: Node, slopes: list[Expression], w: Expression, new: New) -> Minimum:
+def minimum(f: Tree, slopes: list[Expression], w: Expression, new: New) -> Minimum:
     """Look an atom up. Where its weight is the number 0, only its domain is left of it."""
     row, z = row_of(f), slopes[0]
     fixed = w.is_constant() and not w.parameters()
@@ -253,26 +248,19 @@ def minimum(f: Node, slopes: list[Expression], w: Expression, new: New) -> Minim
         endless = w.is_constant() and f.is_atom_concave()
         return Minimum(ZERO, (ZERO >= 1,)) if endless else found._replace(argmin=None)
     bounded = rebuilt(f, [cp.Variable(z.shape), *f.args[1:]]).domain
-    sense = (
-        ">>" if row == "log_det" else ">=" if any(rule.variables() for rule in bounded) else "=="
-    )
+    sense = ">=" if any(rule.variables() for rule in bounded) else "=="
+    sense = ">>" if row == "log_det" else sense
     if np.all(off):
         return Minimum(ZERO, (relation(-z, sense),))
     value, conditions, _ = TABLE[row](f, z[~off], w[~off], new)
     return Minimum(value, (*conditions, relation(-z[off], sense)))
 
 
-def kind(atom: Node) -> str:
-    """An atom's name, which is the same in every version of CVXPY."""
-    return type(atom).__name__.removesuffix("Approx").removesuffix("Atom").lower()
-
-
-def row_of(atom: Node) -> str:
+def row_of(atom: Tree) -> str:
     """Which row of the table an atom belongs to."""
     name, whole = kind(atom), getattr(atom, "axis", None) is None
-    if (name == "power" and atom.p.value == 2) or (
-        name == "quad_over_lin" and atom.args[1].is_constant()
-    ):
+    summed = name == "quad_over_lin" and atom.args[1].is_constant()
+    if summed or (name == "power" and atom.p.value == 2):
         return "square"
     if name in ("norm1", "norm_inf", "sigma_max", "normnuc") or (name == "pnorm" and atom.p > 1):
         return "norm"
@@ -282,7 +270,7 @@ def row_of(atom: Node) -> str:
     return name
 
 
-def outside_the_table(atom: Node) -> InvalidInputError:
+def outside_the_table(atom: Tree) -> InvalidInputError:
     """The refusal that names an atom whose conjugate we do not have."""
     name = type(atom).__name__.removesuffix("Approx")
     name = f"pnorm(p={atom.p})" if kind(atom) == "pnorm" else name

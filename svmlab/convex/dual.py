@@ -6,19 +6,17 @@
 4. Use those equations to drop the multipliers that are only slacks.
 """
 
-from typing import Any
-
 import cvxpy as cp
 import numpy as np
 from cvxpy import Constraint, Expression
 from cvxpy.constraints import Inequality
 
 from svmlab.convex.cones import dual_cone
-from svmlab.convex.conjugates import ZERO, minimum, row_of
+from svmlab.convex.conjugates import minimum, row_of
 from svmlab.convex.lagrangian import Lagrangian
 from svmlab.convex.reading.names import Names
-from svmlab.convex.reading.program import Rule, read
-from svmlab.convex.reading.trees import Node, holds, substitute
+from svmlab.convex.reading.program import Key, Rule, read
+from svmlab.convex.reading.trees import ZERO, Tree, holds, substitute
 from svmlab.convex.rewriting.duality import Duality, Minimisation, Multiplier
 from svmlab.convex.rewriting.elimination import Reduction
 from svmlab.convex.rewriting.entries import by_entry
@@ -29,7 +27,7 @@ from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
 
-def dualize(program: cp.Problem, names: dict[Any, str] | None = None) -> Duality:
+def dualize(program: cp.Problem, names: dict[Key, str] | None = None) -> Duality:
     """Derive the dual of a program. `names` names multipliers, by constraint or by label.
 
     >>> x = cp.Variable(name="x")
@@ -133,7 +131,7 @@ def _minimise(
     return [found[v] for v in variables if v in found]
 
 
-def _never_negative(tree: Node, signed: list[cp.Variable]) -> bool:
+def _never_negative(tree: Tree, signed: list[cp.Variable]) -> bool:
     stand_ins = {v: cp.Variable(v.shape, nonneg=True) for v in signed}
     return bool(substitute(tree, stand_ins).is_nonneg())
 

@@ -12,14 +12,14 @@ from cvxpy import Expression
 from cvxpy.atoms.affine.affine_atom import AffAtom
 from scipy import sparse
 
-from svmlab.convex.conjugates import kind, outside_the_table
+from svmlab.convex.conjugates import outside_the_table
 from svmlab.convex.reading.names import Names
-from svmlab.convex.reading.trees import Node, dense, key
+from svmlab.convex.reading.trees import Tree, dense, key, kind
 from svmlab.convex.rewriting.entries import without_units
 from svmlab.convex.rewriting.tidy import inner, tidy
 
 STACKS = ("hstack", "vstack", "concatenate")
-Place = tuple[int | slice, int | slice]
+Slot = tuple[int | slice, int | slice]
 
 
 class Lagrangian:
@@ -29,9 +29,9 @@ class Lagrangian:
         self.names = names
         self.constants: list[Expression] = []
         self.coefficients: dict[cp.Variable, list[Expression]] = {}
-        self.atoms: dict[Hashable, tuple[Node, list[Expression]]] = {}
+        self.atoms: dict[Hashable, tuple[Tree, list[Expression]]] = {}
 
-    def add(self, weight: Expression, tree: Node) -> None:
+    def add(self, weight: Expression, tree: Tree) -> None:
         """Add ⟨weight, tree⟩. The two have the same shape."""
         if weight.shape != tree.shape:  # Broadcasting that we did not see would give a wrong dual.
             raise outside_the_table(tree)
@@ -56,7 +56,7 @@ class Lagrangian:
             total = (total + total.T) / 2
         return tidy(without_units(total), variable.shape)
 
-    def _adjoint(self, atom: Node, k: int, w: Expression) -> Expression:
+    def _adjoint(self, atom: Tree, k: int, w: Expression) -> Expression:
         """The weight on argument k of an affine atom that has the weight w."""
         arg, other = atom.args[k], atom.args[k - 1]
         match kind(atom):
@@ -89,7 +89,7 @@ class Lagrangian:
                 return cp.diag(w)
         return self._by_matrix(atom, k, w)
 
-    def _by_matrix(self, atom: Node, k: int, w: Expression) -> Expression:
+    def _by_matrix(self, atom: Tree, k: int, w: Expression) -> Expression:
         """Any other affine atom, such as an index or a stack: write out its matrix."""
         arg, stack = atom.args[k], kind(atom) in STACKS
         others = atom.args[:k] + atom.args[k + 1 :]
@@ -104,26 +104,22 @@ class Lagrangian:
         adjoint = sparse.vstack([image(unit) for unit in range(arg.size)], format="csr")
         if atom.size == 1 and arg.size > 1:
             entries = adjoint.toarray().reshape(arg.shape, order="F")
-            name = (
-                f"e_{adjoint.nonzero()[0][0] + 1}"
-                if kind(atom) == "index" and arg.ndim == 1
-                else "E"
-            )
+            unit = kind(atom) == "index" and arg.ndim == 1
+            name = f"e_{adjoint.nonzero()[0][0] + 1}" if unit else "E"
             return cp.sum(w) * self.names.array(name, entries)
         flat = cp.vec(w, order="F")
         if stack and np.all(np.diff(adjoint.indices) == 1):
             start = int(adjoint.indices[0])
-            return cp.reshape(
-                flat[start : start + arg.size] if arg.shape else flat[start], arg.shape, order="F"
-            )
+            own = flat[start : start + arg.size] if arg.shape else flat[start]
+            return cp.reshape(own, arg.shape, order="F")
         return cp.reshape(self.names.array("S T", adjoint.T).T @ flat, arg.shape, order="F")
 
 
-def _is_of_blocks(tree: Node) -> bool:
+def _is_of_blocks(tree: Tree) -> bool:
     return kind(tree) in ("hstack", "vstack") and all(arg.ndim == 2 for arg in tree.args)
 
 
-def _blocks(tree: Node, row: int = 0, column: int = 0) -> Iterator[tuple[Place, Node]]:
+def _blocks(tree: Tree, row: int = 0, column: int = 0) -> Iterator[tuple[Slot, Tree]]:
     """The blocks of a matrix, as in `bmat`, each with its place."""
     if _is_of_blocks(tree):
         for arg in tree.args:
@@ -142,7 +138,8 @@ def _summed(w: Expression, shape: tuple[int, ...]) -> Expression:
         return w
     padded = (1,) * (w.ndim - len(shape)) + shape
     axes = tuple(axis for axis in range(w.ndim) if padded[axis] != w.shape[axis])
-    total = (
-        cp.sum(w, axis=axes[0] if len(axes) == 1 else axes) if np.prod(shape) > 1 and axes else w
-    )
-    return cp.reshape(total if np.prod(shape) > 1 else cp.sum(w), shape, order="F")
+    if np.prod(shape) == 1:
+        w = cp.sum(w)
+    elif axes:
+        w = cp.sum(w, axis=axes[0] if len(axes) == 1 else axes)
+    return cp.reshape(w, shape, order="F")

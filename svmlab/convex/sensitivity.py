@@ -11,7 +11,6 @@ import numpy as np
 
 from svmlab.convex.certificates import slater
 from svmlab.convex.conditions import Judge
-from svmlab.convex.cones import moved
 from svmlab.convex.numerics.conic import TRUSTED, optimise
 from svmlab.convex.numerics.local import Local
 from svmlab.convex.numerics.solver import optimum
@@ -23,9 +22,9 @@ from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
 SAMPLES = 41  # Odd, so that u = 0 is one of them.
-REACH = 0.75  # How far u goes each way, as a share of the constraint's size.
+WIDEST_SHIFT = 0.75  # How far u goes each way, as a share of the constraint's size.
 BOX = 1e5  # In lengths of each unknown.
-HALVINGS = 8  # These place a kink to within a pixel.
+KINK_HALVINGS = 8  # These place a kink to within a pixel.
 MOST_KINKS = 8  # More than these would only clutter a picture.
 
 
@@ -67,26 +66,17 @@ def sensitivity(program: cp.Problem, rule: Key, entry: int | None = None) -> Sen
     slope = -ours.sign * float(chosen.prices(found[chosen]) @ moving) if stationary else None
 
     u = cp.Parameter()
-    if chosen.is_cone:
-        shifted = moved(chosen.constraint, u)
-    else:
-        g = cp.vec(chosen.parts[0], order="F")
-        shifted = g == u * moving if chosen.is_equality else g <= u * moving
-    others = [other for other in ours.rules if other is not chosen]
-    problem = cp.Problem(cp.Minimize(ours.objective), [shifted, *(r.constraint for r in others)])
-
+    others = [other.constraint for other in ours.rules if other is not chosen]
+    problem = cp.Problem(cp.Minimize(ours.objective), [chosen.shifted(u * moving), *others])
     # An optimal value that is approached but never reached shows within a large box.
-    boxed = cp.Problem(
-        problem.objective, [*problem.constraints, cp.abs(ours.stacked()) <= BOX * local.lengths]
-    )
+    box = cp.abs(ours.stacked()) <= BOX * local.lengths
+    boxed = [cp.Problem(problem.objective, [*problem.constraints, box])] if slope is None else []
     value = ours.sign * float(local.value(ours.objective)[0])
 
     def solved(shift: float) -> tuple[float, tuple[bool, ...] | None]:
         """The optimal value, and which constraints are active."""
         u.value = shift
-        answer = next(
-            (p for p in (problem, boxed)[: 1 + (slope is None)] if optimise(p) <= TRUSTED), None
-        )
+        answer = next((p for p in [problem, *boxed] if optimise(p) <= TRUSTED), None)
         if answer is None:
             return np.nan, None
         there = Local(ours, ours.point())
@@ -100,7 +90,7 @@ def sensitivity(program: cp.Problem, rule: Key, entry: int | None = None) -> Sen
     size = local.size(chosen)
     if slope is None and not chosen.is_cone:  # The constraint may be flat at the optimum.
         size = np.maximum(size, local.steepest(chosen.parts[0], 1) @ local.lengths)
-    reach = max(size[moving > 0].min() * REACH, 2 * slack)
+    reach = max(size[moving > 0].min() * WIDEST_SHIFT, 2 * slack)
     curve = {shift: solved(shift) for shift in reach * np.linspace(-1, 1, SAMPLES).round(9)}
     gap = 2 * reach / (SAMPLES - 1)
     curve[0.0] = value, curve[0.0][1] or curve[min(s for s in curve if s > 0)][1]
@@ -109,7 +99,7 @@ def sensitivity(program: cp.Problem, rule: Key, entry: int | None = None) -> Sen
     changes: list[float] = []
     for low, high in brackets if len(brackets) <= MOST_KINKS else edges:
         kink = (low, high) not in edges
-        for _ in range(HALVINGS):
+        for _ in range(KINK_HALVINGS):
             middle = (low + high) / 2
             curve[middle] = solved(middle)
             low, high = (middle, high) if curve[middle][1] == curve[low][1] else (low, middle)

@@ -39,8 +39,8 @@ ROUNDS = 6  # Of solving again in the units of the last answer. Each gains sever
 NEGLIGIBLE = 1e-3  # An optimal value below this share of the least cost counts as 0.
 
 
-class Answer(NamedTuple):
-    """A run of Clarabel, under the names that CVXPY reads; its `error`, and its terms' `size`."""
+class Run(NamedTuple):
+    """Clarabel's answer, under the names that CVXPY reads; its `error`, and its terms' `size`."""
 
     x: Vector
     z: Vector
@@ -108,7 +108,7 @@ class ConicForm:
         """The rows of one curved cone must be scaled alike."""
         return np.repeat(np.maximum.reduceat(sizes, self.starts[:-1]), np.diff(self.starts))
 
-    def run(self, settings: Settings, columns: Vector, near: Vector | None = None) -> Answer:
+    def run(self, settings: Settings, columns: Vector, near: Vector | None = None) -> Run:
         """Clarabel's answer, with each unknown measured in its own unit on the way.
 
         If it will be `near` a known x, the curved cones are centred there.
@@ -138,12 +138,12 @@ class ConicForm:
             z = T.T @ z
         solved = str(found.status) in ("Solved", "AlmostSolved")
         solved &= near is None or error <= TRUSTED * size  # Or 1/x would be chased towards ∞.
-        return Answer(
+        return Run(
             columns * x, z, cost * found.obj_val, str(found.status), cost * imbalance / columns,
             cost * error if solved else np.inf, cost * size if solved else 1.0,
         )  # fmt: skip
 
-    def unpack(self, found: Answer) -> None:
+    def unpack(self, found: Run) -> None:
         """Give the problem's variables and constraints their values."""
         with warnings.catch_warnings(action="ignore"):
             self.problem.unpack_results(found._replace(status="Solved"), self.chain, self.inverse)
@@ -159,10 +159,10 @@ def optimise(
     A caller that has scaled the problem names a variable that is about 1, like the objective.
     """
     form = ConicForm(problem)
-    answers: list[tuple[bool, float, Answer]] = []
+    answers: list[tuple[bool, float, Run]] = []
     known = [] if unit is None else [form.sizes_from(unit)]
 
-    def tries(settings: Settings, enough: float) -> Iterator[Answer]:
+    def tries(settings: Settings, enough: float) -> Iterator[Run]:
         """Each guess at the units; and then the units of the last answer, again and again."""
         yield from (form.run(settings, guess) for guess in known + form.guesses)
         _, least, last = min(answers, key=lambda a: (*a[:2], "Infeasible" in a[2].status))

@@ -13,7 +13,7 @@ from cvxpy import Expression
 
 from svmlab.convex.cones import excess
 from svmlab.convex.reading.program import Program, Rule
-from svmlab.convex.reading.trees import Node, dense
+from svmlab.convex.reading.trees import Tree, dense
 from svmlab.model.arrays import Matrix, Vector
 
 # Steps of the finite differences, as shares of a length. CVXPY's own `grad` is missing for some
@@ -21,8 +21,8 @@ from svmlab.model.arrays import Matrix, Vector
 SLOPE_STEP = 1e-3  # Long enough that a minimum of x² still has a size.
 GRADIENT_STEP = 1e-6  # About the cube root of float64's rounding.
 KINK = 1e-2  # At a kink the slope jumps as much over the short step as over the long one.
-ROUNDING = 1e-8  # Of a slope that is measured over the short step.
-CANCELLED = 1e-13  # A constant term this small is what rounding leaves of 0.
+SLOPE_ERROR = 1e-8  # Of a slope that is measured over the short step.
+ZERO_OFFSET = 1e-13  # A constant term this small is what rounding leaves of 0.
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ class Local:
 
     def __init__(self, program: Program, x: Vector) -> None:
         self.program, self.x = program, np.asarray(x, dtype=float)
-        self._pieces: dict[int, tuple[Node, Piece]] = {}
+        self._pieces: dict[int, tuple[Tree, Piece]] = {}
 
-    def value(self, tree: Node) -> Vector:
+    def value(self, tree: Tree) -> Vector:
         """An expression's entries at the point."""
         self.program.assign(self.x)
         return flat_value(tree)
 
-    def differences(self, tree: Node, steps: Vector) -> tuple[Matrix, Matrix]:
+    def differences(self, tree: Tree, steps: Vector) -> tuple[Matrix, Matrix]:
         """The slopes of each entry forwards and backwards along each axis."""
         here, used = self.value(tree), set(tree.variables())
         slopes = np.zeros((2, len(here), len(self.x)))
@@ -58,9 +58,8 @@ class Local:
             base = variable.value
             for k, j in enumerate(columns if variable in used else []):
                 step = np.eye(1, variable.size, k).reshape(variable.shape, order="F") * steps[j]
-                step = (
-                    (step + step.swapaxes(-1, -2)) / 2 if variable.attributes["symmetric"] else step
-                )
+                if variable.attributes["symmetric"]:
+                    step = (step + step.swapaxes(-1, -2)) / 2
                 for side, sign in enumerate(signs):
                     variable.save_value(base + sign * step)
                     with np.errstate(invalid="ignore"):
@@ -68,16 +67,16 @@ class Local:
             variable.save_value(base)
         return slopes[0], slopes[len(signs) - 1]
 
-    def steepest(self, tree: Node, share: float) -> Matrix:
+    def steepest(self, tree: Tree, share: float) -> Matrix:
         """The steeper one-sided slope over a share of each length, within the domain."""
         return _steeper(*self.differences(tree, share * self.lengths))
 
-    def __getitem__(self, tree: Node) -> Piece:
+    def __getitem__(self, tree: Tree) -> Piece:
         if id(tree) not in self._pieces:
             self._pieces[id(tree)] = tree, self._piece(tree)
         return self._pieces[id(tree)][1]
 
-    def _piece(self, tree: Node) -> Piece:
+    def _piece(self, tree: Tree) -> Piece:
         if tree.is_affine():
             gradient, _ = self.differences(tree, np.maximum(abs(self.x), 1))
             return Piece(self.value(tree), gradient, abs(gradient))
@@ -85,22 +84,20 @@ class Local:
         ahead, behind = self.differences(tree, GRADIENT_STEP * self.lengths)
         slopes = _steeper(far, back)
         with np.errstate(invalid="ignore"):
-            smooth = abs(ahead - behind) <= KINK * abs(far - back) + ROUNDING * slopes
+            smooth = abs(ahead - behind) <= KINK * abs(far - back) + SLOPE_ERROR * slopes
             return Piece(self.value(tree), np.where(smooth, (ahead + behind) / 2, np.nan), slopes)
 
     @cached_property
     def lengths(self) -> Vector:
         """Each unknown's own magnitude, or the least at which the program would notice it."""
         noticed, largest = np.full(len(self.x), np.inf), self._largest()
-        trees = [self.program.objective, *(part for r in self.program.rules for part in r.parts)]
-        for piece in [self[affine] for tree in trees for affine in _affine_pieces(tree)]:
+        for piece in [self[u] for tree in self.program.functions for u in _affine_pieces(tree)]:
             offset = piece.value - piece.gradient @ self.x
-            rows = abs(offset) > CANCELLED * piece.slopes.sum(axis=1) * largest
+            rows = abs(offset) > ZERO_OFFSET * piece.slopes.sum(axis=1) * largest
             for j in np.flatnonzero(piece.slopes[rows].any(axis=0)):
                 within = rows & (piece.slopes[:, j] > 0)
-                noticed[j] = min(
-                    noticed[j], np.median(abs(offset[within]) / piece.slopes[within, j])
-                )
+                typical = np.median(abs(offset[within]) / piece.slopes[within, j])
+                noticed[j] = min(noticed[j], typical)
         known = np.isfinite(noticed)
         noticed = np.minimum(noticed, largest)  # A far bound sets no scale.
         if known.any():
@@ -113,14 +110,13 @@ class Local:
         origin = Local(self.program, 0 * self.x)
         if largest >= 1 or (largest and self._bends_since(origin)):
             return largest
-        for step in (
-            () if f.is_affine() else (1, ROUNDING)
-        ):  # Over the longer step, a steep curve can hide the slope.
+        # Over the longer step, a steep curve can hide the slope.
+        for step in () if f.is_affine() else (1, SLOPE_ERROR):
             ahead, behind = origin.differences(f, np.full(len(self.x), step))
             with np.errstate(all="ignore"):
                 slope = abs(ahead + behind) / 2
                 turns = slope * step / (ahead - behind)  # |f′|/f″ at 0.
-                real = slope * turns > ROUNDING * abs(origin.value(f))
+                real = slope * turns > SLOPE_ERROR * abs(origin.value(f))
             if real.any():
                 return max(largest, min(1, turns[real].max()))
         return 1
@@ -132,7 +128,7 @@ class Local:
             start, slopes = origin.value(g), _steeper(*origin.differences(g, steps)).sum(axis=1)
             with np.errstate(invalid="ignore"):
                 noticed = abs(self.value(g) - start) > abs(start) / 2
-            if np.any(noticed & (abs(start) > CANCELLED * slopes)):
+            if np.any(noticed & (abs(start) > ZERO_OFFSET * slopes)):
                 return True
         return False
 
@@ -140,7 +136,7 @@ class Local:
         """How large each entry of a constraint gets over the lengths; for a cone, the largest."""
         pieces = [self[part] for part in rule.parts]
         sizes = [p.slopes @ self.lengths + np.nan_to_num(abs(p.value), posinf=0) for p in pieces]
-        found = np.array([max(map(np.max, sizes))]) if rule.is_cone else sizes[0]
+        found = rule.per_entry(sizes)
         return np.where(found > 0, found, 1.0)
 
     def level(self, rule: Rule) -> Vector:
@@ -157,7 +153,7 @@ class Local:
         return abs(level) if rule.is_equality else np.maximum(level, 0)
 
 
-def flat_value(tree: Node) -> Vector:
+def flat_value(tree: Tree) -> Vector:
     """An expression's entries at its variables' present values, and NaN where it has none."""
     try:
         with np.errstate(all="ignore"):
@@ -170,7 +166,7 @@ def _steeper(ahead: Matrix, behind: Matrix) -> Matrix:
     return np.nan_to_num(abs(np.array([ahead, behind])), posinf=0).max(axis=0)
 
 
-def _affine_pieces(tree: Node) -> Iterator[Expression]:
+def _affine_pieces(tree: Tree) -> Iterator[Expression]:
     """The largest affine parts of an expression that hold a variable."""
     if not tree.is_affine():
         for arg in tree.args:

@@ -10,11 +10,10 @@ from cvxpy.constraints import Inequality
 from cvxpy.reductions.solution import Solution, failure_solution
 
 from svmlab.convex.certificates import require_optimum
-from svmlab.convex.conjugates import kind
 from svmlab.convex.numerics.conic import SETTINGS, TOLERANCES, TRUSTED, Settings, optimise
 from svmlab.convex.reading.checks import require_program, require_values
 from svmlab.convex.reading.program import Program, read
-from svmlab.convex.reading.trees import Node
+from svmlab.convex.reading.trees import Tree, kind
 from svmlab.convex.rewriting.tidy import terms
 from svmlab.model.arrays import Vector
 from svmlab.words.errors import ConvergenceError, InfeasibleError, InvalidInputError, UnboundedError
@@ -84,16 +83,14 @@ def solve_in_place(problem: cp.Problem) -> float:
     return error
 
 
-def _without_square(rule: Node) -> list[Constraint]:
+def _without_square(rule: Tree) -> list[Constraint]:
     """u² ≤ 0 and u²/v ≤ 0 say that u = 0. A solver would let u stray, by as much as v allows."""
-    zero = (
-        isinstance(rule, Inequality)
-        and rule.args[1].is_constant()
-        and not np.any(rule.args[1].value)
-    )
-    parts = terms(rule.args[0]) if zero and not rule.expr.is_affine() else []
+    if not isinstance(rule, Inequality) or rule.expr.is_affine():
+        return []
+    left, right = rule.args
+    parts = terms(left) if right.is_constant() and not np.any(right.value) else []
     if len(parts) == 1 and len(parts[0].factors) == 1:
-        atom: Node = parts[0].factors[0]
+        atom: Tree = parts[0].factors[0]
         if kind(atom) == "quad_over_lin" or (kind(atom) == "power" and atom.p.value > 1):
             return [atom.args[0] == 0, *atom.domain] if atom.args[0].is_affine() else []
     return []

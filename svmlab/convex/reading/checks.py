@@ -9,7 +9,7 @@ from cvxpy.expressions.leaf import Leaf
 
 from svmlab.convex.cones import CONES, as_standard
 from svmlab.convex.reading.names import Names, brief
-from svmlab.convex.reading.trees import Node, nodes
+from svmlab.convex.reading.trees import Tree, nodes
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
@@ -18,7 +18,7 @@ from svmlab.words.phrases import say
 LIMITS = {"unknowns": 2000, "rows": 4000, "constraints": 300, "terms": 20_000, "data": 500_000}
 
 
-def all_nodes(program: cp.Problem) -> list[Node]:
+def all_nodes(program: cp.Problem) -> list[Tree]:
     """Every node of the objective and of the constraints."""
     return [node for part in [program.objective, *program.constraints] for node in nodes(part)]
 
@@ -44,7 +44,7 @@ def require_program(program: cp.Problem) -> None:
             raise InvalidInputError(say("convex.not_dcp", name=name, why=why))
 
 
-def _why_not_dcp(part: Node, names: Names) -> str:
+def _why_not_dcp(part: Tree, names: Names) -> str:
     """The innermost expression that breaks the rules; failing that, the side that bends wrongly."""
     for node in nodes(part):
         if node is not part and not node.is_dcp():

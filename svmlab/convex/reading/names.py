@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import TypeVar
 
 import cvxpy as cp
 import numpy as np
@@ -13,13 +13,13 @@ from cvxpy.atoms.quad_form import QuadForm
 from numpy.typing import ArrayLike
 
 from svmlab.convex.reading.trees import (
-    Node,
     Numbers,
+    Tree,
     dense,
     is_identity,
     is_number,
     rebuilt,
-    replace,
+    transformed,
     unnamed,
 )
 from svmlab.model.arrays import Matrix
@@ -27,15 +27,9 @@ from svmlab.words.notation import spelled
 from svmlab.words.numbers import ROUNDING_NOISE, show, show_vector
 from svmlab.words.phrases import say
 
-SPELLINGS = {
-    "λ": "lambda",
-    "lam": "lambda",
-    "lambd": "lambda",
-    "lambda_": "lambda",
-    "ν": "nu",
-    "μ": "mu",
-}
-LONGEST = 100  # Characters of a user's expression that a message quotes.
+Value = TypeVar("Value")
+SPELLINGS = {"ν": "nu", "μ": "mu"} | dict.fromkeys(["λ", "lam", "lambd", "lambda_"], "lambda")
+LONGEST_QUOTE = 100  # Characters of a user's expression that a message quotes.
 
 
 def brief(thing: object) -> str:
@@ -44,8 +38,8 @@ def brief(thing: object) -> str:
     text = re.sub(r"(Power|Pnorm|GeoMean)(Approx)?\(", lambda m: m[1].lower() + "(", text)
     text = " ".join(text.replace(", None, False)", ")").replace("+ -", "- ").split())
     text = re.sub(r"\[\[.*?\]\]|\[[^\[\]]{12,}\]", "[…]", text)  # An array's entries say little.
-    half = LONGEST // 2
-    return text if len(text) <= LONGEST else f"{text[:half]} … {text[-half:]}"
+    half = LONGEST_QUOTE // 2
+    return text if len(text) <= LONGEST_QUOTE else f"{text[:half]} … {text[-half:]}"
 
 
 def numbers(values: ArrayLike, most: int = 6) -> str:
@@ -54,27 +48,23 @@ def numbers(values: ArrayLike, most: int = 6) -> str:
     return show(flat[0], digits=4) if flat.size == 1 else show_vector(flat, most, digits=4)
 
 
-def joined(phrases: list[str], most: int = 6) -> str:
+def listing(phrases: list[str], most: int = 6) -> str:
     """A list of phrases that can still be translated, cut short after `most`."""
     first, *rest = phrases[:most] + ["…"] * (len(phrases) > most)
-    return say("convex.list", first=first, rest=joined(rest, most)) if rest else first
+    return say("convex.list", first=first, rest=listing(rest, most)) if rest else first
 
 
 def described(values: dict[str, Matrix], rounding: float = 0) -> str:
     """Values under their names, as in "x = (1, 2), t = 3". `rounding` is a share of the largest."""
     noise = max(rounding, ROUNDING_NOISE) * max(np.max(np.abs(value)) for value in values.values())
-    return joined(
-        [
-            f"{spelled(name)} = {numbers(np.where(abs(v) > noise, v, 0))}"
-            for name, v in values.items()
-        ]
-    )
+    cleaned = {name: np.where(abs(v) > noise, v, 0) for name, v in values.items()}
+    return listing([f"{spelled(name)} = {numbers(v)}" for name, v in cleaned.items()])
 
 
-class Named(dict[str, Any]):
+class Named(dict[str, Value]):
     """Values by name. The user's own variable or constraint serves as a key too."""
 
-    def __init__(self, entries: Iterable[tuple[str, object, object]] = ()) -> None:
+    def __init__(self, entries: Iterable[tuple[str, object, Value]] = ()) -> None:
         super().__init__()
         self._names: dict[int, str] = {}
         for name, source, value in entries:
@@ -84,7 +74,7 @@ class Named(dict[str, Any]):
             if isinstance(source, cp.Variable | cp.Constraint):
                 self._names.setdefault(source.id, name)
 
-    def __missing__(self, source: object) -> Any:
+    def __missing__(self, source: object) -> Value:
         if (name := self._names.get(getattr(source, "id", -1))) is None:
             raise KeyError(source)
         return self[name]
@@ -122,7 +112,7 @@ class Names:
         """A variable's own name, or the one that we gave it."""
         return self.given.get(variable, variable.name())
 
-    def quoted(self, tree: Node) -> str:
+    def quoted(self, tree: Tree) -> str:
         """A user's expression in a message, with those names."""
         ours = {variable.name(): name for variable, name in self.given.items()}
         return brief(re.sub(r"var\d+", lambda found: ours.get(found[0], found[0]), str(tree)))
@@ -149,13 +139,14 @@ class Names:
         self.legend.append((constant, meaning))
         return constant
 
-    def arrays(self, tree: Node, vectors: str) -> Node:
+    def arrays(self, tree: Tree, vectors: str) -> Tree:
         """A copy of a tree with a name for each plain array, from `vectors` if it is one."""
 
-        def name(node: Node, matrices: str = "A B D F G H") -> Expression | None:
+        def name(node: Tree, matrices: str = "A B D F G H") -> Expression | None:
             if isinstance(node, QuadForm):
                 u, P = node.args
-                return rebuilt(node, [replace(u, name), replace(P, lambda n: name(n, "P Q R"))])
+                matrix = transformed(P, lambda n: name(n, "P Q R"))
+                return rebuilt(node, [transformed(u, name), matrix])
             if type(node) is MulExpression:
                 rows = "a d f g h" if vectors.startswith("b") else vectors
                 args = [  # A point such as (3, 3) is a vector like any other. Only ones are a sum.
@@ -169,4 +160,4 @@ class Names:
                 return self.array(matrices if node.ndim > 1 else vectors, node.value)
             return None
 
-        return replace(tree, name)
+        return transformed(tree, name)

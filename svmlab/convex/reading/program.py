@@ -14,7 +14,7 @@ from cvxpy import Constraint, Expression
 from cvxpy.atoms.affine.wraps import nonneg_wrap, nonpos_wrap
 from cvxpy.constraints import Equality, Inequality
 
-from svmlab.convex.cones import CONES, as_standard, inward
+from svmlab.convex.cones import CONES, as_standard, inward, moved
 from svmlab.convex.reading.checks import (
     all_nodes,
     named_constraints,
@@ -22,12 +22,13 @@ from svmlab.convex.reading.checks import (
     require_values,
 )
 from svmlab.convex.reading.names import Named, Names, brief
-from svmlab.convex.reading.trees import Node, broadcast, dense, substitute
+from svmlab.convex.reading.trees import Tree, broadcast, dense, substitute
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
 Key = Constraint | cp.Variable | str  # How a user points at a part of her program.
+PerConstraint = Matrix | list[Matrix]  # In its own shape; for a cone, one for each argument.
 T = TypeVar("T")
 
 
@@ -46,7 +47,7 @@ class Rule:
     """
 
     name: str
-    constraint: Node
+    constraint: Tree
     source: Constraint | cp.Variable | None = None
     kept: Matrix | None = None
 
@@ -71,19 +72,26 @@ class Rule:
         shape = self.constraint.shape if self.kept is None else self.kept.shape
         if self.is_cone or np.prod(shape) == 1:
             return [self.name]
-        places = (
-            [at[::-1] for at in np.ndindex(shape[::-1])]
-            if self.kept is None
-            else np.argwhere(self.kept)
-        )
-        return [
-            say("convex.entry", name=self.name, at=", ".join(str(k + 1) for k in at))
-            for at in places
-        ]
+        by_column = [at[::-1] for at in np.ndindex(shape[::-1])]
+        places = by_column if self.kept is None else np.argwhere(self.kept)
+        subscripts = (", ".join(str(k + 1) for k in at) for at in places)
+        return [say("convex.entry", name=self.name, at=at) for at in subscripts]
 
     def shaped(self, flat: list[Vector]) -> list[Matrix]:
         """A flat array for each part, in the part's own shape."""
         return [values.reshape(part.shape, order="F") for values, part in zip(flat, self.parts)]
+
+    def per_entry(self, sizes: list[Vector]) -> Vector:
+        """From a size for each entry of each part, one for each of the rule's `entries`."""
+        return np.array([max(map(np.max, sizes))]) if self.is_cone else sizes[0]
+
+    def shifted(self, u: Expression | Vector, chosen: Vector | None = None) -> Constraint:
+        """g ≤ u or h = u, for all entries or the `chosen` ones; or the cone, looser by u."""
+        if self.is_cone:
+            return moved(self.constraint, cp.sum(u))
+        g = cp.vec(self.parts[0], order="F")
+        g = g if chosen is None else g[chosen]
+        return g == u if self.is_equality else g <= u
 
     def prices(self, flat: list[Vector]) -> Vector:
         """A multiplier for each entry. That of a cone is ⟨λ, e⟩, the price of moving it by e."""
@@ -91,7 +99,7 @@ class Rule:
             return flat[0]
         return np.array([sum(map(np.vdot, self.shaped(flat), inward(self.constraint)))])
 
-    def as_stated(self, flat: list[Vector]) -> Matrix | list[Matrix]:
+    def as_stated(self, flat: list[Vector]) -> PerConstraint:
         """The same in the shape of the user's constraint, as CVXPY gives a `dual_value`."""
         shaped = self.shaped(flat)
         if self.kept is not None:
@@ -112,7 +120,7 @@ class Program:
     `copies` maps each of the user's variables to ours, which has no attribute but symmetry.
     """
 
-    objective: Node
+    objective: Tree
     rules: tuple[Rule, ...]
     copies: dict[cp.Variable, cp.Variable]
     sign: int
@@ -126,6 +134,11 @@ class Program:
     def size(self) -> int:
         """The number of unknowns."""
         return sum(variable.size for variable in self.variables)
+
+    @property
+    def functions(self) -> list[Expression]:
+        """The objective, and the parts of every rule."""
+        return [self.objective, *(part for rule in self.rules for part in rule.parts)]
 
     @cached_property
     def columns(self) -> dict[cp.Variable, range]:
@@ -146,23 +159,21 @@ class Program:
         for variable, at in self.columns.items():
             variable.save_value(x[at.start : at.stop].reshape(variable.shape, order="F"))
 
-    def by_variable(self, x: Vector) -> Named:
+    def by_variable(self, x: Vector) -> Named[Matrix]:
         """A value of it, by variable."""
         pairs = self.copies.items()
         return Named(
             (v.name(), u, x[self.columns[v]].reshape(v.shape, order="F")[()]) for u, v in pairs
         )
 
-    def by_rule(self, values: dict[Rule, list[Vector]]) -> Named:
+    def by_rule(self, values: dict[Rule, list[Vector]]) -> Named[PerConstraint]:
         """Multipliers, by constraint."""
-        return Named(
-            (rule.name, rule.source, rule.as_stated(flat)) for rule, flat in values.items()
-        )
+        return Named((r.name, r.source, r.as_stated(flat)) for r, flat in values.items())
 
     @cached_property
     def domains(self) -> list[Rule]:
         """What the atoms require of their arguments, such as x ≥ 0 for log x."""
-        named: list[tuple[str, Node]] = [(say("convex.objective"), self.objective)]
+        named: list[tuple[str, Tree]] = [(say("convex.objective"), self.objective)]
         named += [(rule.name, part) for rule in self.rules for part in rule.parts]
         return [
             Rule(say("convex.domain", name=name), as_standard(needed))
@@ -170,6 +181,11 @@ class Program:
             for needed in tree.domain
             if needed.variables() and needed.is_dcp()
         ]
+
+    @cached_property
+    def edges(self) -> list[Rule]:
+        """Those of the `domains` that have an inside."""
+        return [rule for rule in self.domains if not rule.is_equality]
 
     def problem(self) -> cp.Problem:
         """A CVXPY problem that can be solved without touching the user's."""
@@ -199,7 +215,7 @@ def _only(found: list[T], wanted: Key, names: list[str], phrase: str) -> T:
 def read(program: cp.Problem, symbolic: bool = False) -> Program:
     """Check and copy a program. Its parameters become their values, unless it is `symbolic`."""
     require_convex(program)
-    leaves: dict[Node, Expression] = {}
+    leaves: dict[Tree, Expression] = {}
     if not symbolic:
         require_values(program)
         leaves = {p: cp.Constant(p.value) for p in program.parameters() if p.ndim < 2}
@@ -217,7 +233,7 @@ def read(program: cp.Problem, symbolic: bool = False) -> Program:
     sign = -1 if isinstance(program.objective, cp.Maximize) else 1
     objective = program.objective.expr if sign > 0 else -program.objective.expr
 
-    def copied(tree: Node) -> Node:
+    def copied(tree: Tree) -> Tree:
         twin = substitute(tree, leaves | copies)
         if not (twin.is_dcp() if isinstance(twin, Constraint) else twin.is_convex()):
             twin = substitute(tree, leaves | {v: _signed(v, ours) for v, ours in copies.items()})

@@ -13,18 +13,24 @@ from scipy import sparse
 from svmlab.model.arrays import Matrix
 
 # An expression or a constraint. CVXPY's own types declare neither `args` nor an atom's data.
-Node: TypeAlias = Any
+Tree: TypeAlias = Any
 Numbers: TypeAlias = ArrayLike | sparse.sparray | None  # What CVXPY gives for a `value`.
+ZERO = cp.Constant(0.0)
 
 
-def nodes(tree: Node) -> Iterator[Node]:
+def kind(atom: Tree) -> str:
+    """An atom's name, which is the same in every version of CVXPY."""
+    return type(atom).__name__.removesuffix("Approx").removesuffix("Atom").lower()
+
+
+def nodes(tree: Tree) -> Iterator[Tree]:
     """Every node of a tree, the innermost first."""
     for arg in tree.args:
         yield from nodes(arg)
     yield tree
 
 
-def rebuilt(tree: Node, args: list[Expression]) -> Node:
+def rebuilt(tree: Tree, args: list[Expression]) -> Tree:
     """The same atom or constraint on other arguments."""
     if isinstance(tree, Constraint):  # The last of a constraint's data is its identity.
         return type(tree)(*args, *tree.get_data()[:-1]).set_label(tree.label)
@@ -34,24 +40,24 @@ def rebuilt(tree: Node, args: list[Expression]) -> Node:
     return twin if twin.shape == tree.shape else cp.reshape(twin, tree.shape, order="F")
 
 
-def replace(tree: Node, change: Callable[[Node], Expression | None]) -> Node:
+def transformed(tree: Tree, change: Callable[[Tree], Expression | None]) -> Tree:
     """A copy of a tree, in which each node that `change` has an answer for is that answer."""
-    changed: Node = change(tree) if isinstance(tree, Expression) else None
+    changed: Tree = change(tree) if isinstance(tree, Expression) else None
     if changed is not None:
         return changed
     if hasattr(tree, "f_recession"):  # A perspective's function is not among its arguments.
         parts = (tree.f, tree.args[0], tree.f_recession)
-        new: list[Node] = [part if part is None else replace(part, change) for part in parts]
+        new: list[Tree] = [part if part is None else transformed(part, change) for part in parts]
         return cp.perspective(*new)
-    return rebuilt(tree, [replace(arg, change) for arg in tree.args]) if tree.args else tree
+    return rebuilt(tree, [transformed(arg, change) for arg in tree.args]) if tree.args else tree
 
 
-def substitute(tree: Node, values: dict[Node, Node]) -> Node:
+def substitute(tree: Tree, values: dict[Tree, Tree]) -> Tree:
     """A copy of a tree, with expressions in place of some of its leaves."""
-    return replace(tree, values.get)
+    return transformed(tree, values.get)
 
 
-def broadcast(tree: Node, shape: tuple[int, ...]) -> Expression:
+def broadcast(tree: Tree, shape: tuple[int, ...]) -> Expression:
     """An expression repeated to a shape. Adding zeros would not do: CVXPY 1.8 drops them."""
     if tree.shape == shape:
         return tree
@@ -65,12 +71,12 @@ def dense(value: Numbers) -> Matrix:
     )
 
 
-def unnamed(tree: Node) -> bool:
+def unnamed(tree: Tree) -> bool:
     """Whether this is a constant that was given as a plain number or array."""
     return isinstance(tree, cp.Constant) and tree._name is None
 
 
-def is_number(tree: Node) -> bool:
+def is_number(tree: Tree) -> bool:
     """Whether this is a plain number, or an array that only repeats one."""
     return unnamed(tree) and tree.value.min() == tree.value.max()
 
@@ -81,7 +87,7 @@ def is_identity(value: Numbers) -> bool:
     return array.ndim == 2 and np.array_equal(array, np.eye(len(array)))
 
 
-def is_plain(tree: Node) -> bool:
+def is_plain(tree: Tree) -> bool:
     """Whether this holds nothing but numbers: no name, parameter or variable."""
     return all(map(is_number, filter(lambda node: not node.args, nodes(tree))))
 
@@ -91,7 +97,7 @@ def holds(tree: Expression | Constraint, variable: cp.Variable) -> bool:
     return any(variable is other for other in tree.variables())
 
 
-def key(tree: Node) -> Hashable:
+def key(tree: Tree) -> Hashable:
     """Equal for two trees that are written alike."""
     if not tree.args:
         return (tree.shape, tree.value.max()) if is_number(tree) else id(tree)

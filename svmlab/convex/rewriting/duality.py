@@ -5,7 +5,18 @@ from dataclasses import dataclass
 import cvxpy as cp
 from cvxpy import Constraint, Expression
 
-from svmlab.convex.rewriting.restate import Change
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """One step of the restatement. `after` is an equal expression, or some new constraints.
+
+    `kind` is "maximize", "attribute", "redundant", "entries", "slices", "identity", "argument"
+    or "epigraph".
+    """
+
+    kind: str
+    before: Expression
+    after: Expression | tuple[Constraint, ...]
 
 
 @dataclass(frozen=True, eq=False)

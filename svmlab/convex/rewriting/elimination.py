@@ -8,7 +8,7 @@ import numpy as np
 from cvxpy import Constraint, Expression
 from cvxpy.constraints import PSD, Equality, Inequality
 
-from svmlab.convex.reading.trees import Node, holds, is_plain, key, rebuilt, substitute
+from svmlab.convex.reading.trees import Tree, holds, is_plain, key, rebuilt, substitute
 from svmlab.convex.rewriting.duality import Elimination, Minimisation, Multiplier, Recovery
 from svmlab.convex.rewriting.tidy import relation, terms, tidy, written
 
@@ -25,7 +25,7 @@ class Reduction:
         self.argmins = {step: step.argmin for step in steps if step.argmin is not None}
         # An equation that simplified a weight no longer has its variable for a multiplier.
         used = [step.using for step in steps]
-        self.slopes: dict[Minimisation, Node] = {
+        self.slopes: dict[Minimisation, Tree] = {
             step: step.coefficient
             for step in steps
             if step.rule == "linear" and not set(step.conditions) & set(used)

@@ -1,7 +1,7 @@
 """A short vector, written entry by entry as a lecturer would: 3x₁ + 2x₂ ≤ 18, x₁ ≥ 0, x₂ ≥ 0."""
 
-import dataclasses
 from collections.abc import Collection, Hashable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import cvxpy as cp
@@ -9,17 +9,17 @@ import numpy as np
 from cvxpy import Expression
 from cvxpy.atoms.affine.index import index
 
-from svmlab.convex.conjugates import kind
 from svmlab.convex.reading.names import Names
 from svmlab.convex.reading.program import Program, Rule
 from svmlab.convex.reading.trees import (
-    Node,
+    Tree,
     dense,
     holds,
     key,
+    kind,
     nodes,
     rebuilt,
-    replace,
+    transformed,
     unnamed,
 )
 from svmlab.convex.rewriting.tidy import Term, terms, written
@@ -28,26 +28,24 @@ SHORT = 6  # Up to this many entries, a lecturer would write a line for each.
 TYPED = 4  # Numbers with more decimals than this are data, and keep a name.
 
 
-def _uses(x: cp.Variable, trees: list[Node]) -> list[Node]:
+def _uses(x: cp.Variable, trees: list[Tree]) -> list[Tree]:
     return [node for tree in trees for node in nodes(tree) if any(arg is x for arg in node.args)]
 
 
-def _is_entry(use: Node) -> bool:
+def _is_entry(use: Tree) -> bool:
     return isinstance(use, index) and not use.shape
 
 
-def _spelled_out(use: Node, x: cp.Variable) -> Expression | None:
+def _spelled_out(use: Tree, x: cp.Variable) -> Expression | None:
     """sum(x), or a @ x for a few typed numbers a, as a sum of entries."""
     if use.shape or not any(arg is x for arg in use.args):
         return None
-    weights = [dense(arg.value) for arg in use.args if unnamed(arg)]
     if kind(use) == "sum":
-        weights = [np.ones(x.size)]
-    elif (
-        kind(use) != "mulexpression" or not weights or np.any(weights[0].round(TYPED) != weights[0])
-    ):
-        return None
-    return written([Term(a, (x[k],)) for k, a in enumerate(weights[0]) if a])
+        return written([Term(1.0, (x[k],)) for k in range(x.size)])
+    for a in (dense(arg.value) for arg in use.args if unnamed(arg)):
+        if kind(use) == "mulexpression" and np.all(a.round(TYPED) == a):
+            return written([Term(a[k], (x[k],)) for k in range(x.size) if a[k]])
+    return None
 
 
 def by_entry(program: Program, whole: Collection[str]) -> Program:
@@ -58,10 +56,10 @@ def by_entry(program: Program, whole: Collection[str]) -> Program:
         uses = _uses(x, [objective, *(rule.constraint for rule in rules if rule not in bounds)])
         spell = partial(_spelled_out, x=x)
         if any(map(_is_entry, uses)) and all(_is_entry(u) or spell(u) is not None for u in uses):
-            objective = replace(objective, spell)
+            objective = transformed(objective, spell)
             rules = [new for rule in rules for new in (_split(rule) if rule in bounds else [rule])]
-            rules = [dataclasses.replace(r, constraint=replace(r.constraint, spell)) for r in rules]
-    return dataclasses.replace(program, objective=objective, rules=tuple(rules))
+            rules = [replace(r, constraint=transformed(r.constraint, spell)) for r in rules]
+    return replace(program, objective=objective, rules=tuple(rules))
 
 
 def _is_bound(rule: Rule, x: cp.Variable) -> bool:
@@ -79,7 +77,7 @@ def _split(rule: Rule) -> Iterator[Rule]:
         yield Rule(name, rebuilt(rule.constraint, sides), rule.source)
 
 
-def _axis(uses: list[Node], x: cp.Variable) -> int | None:
+def _axis(uses: list[Tree], x: cp.Variable) -> int | None:
     """The axis along which x is only ever indexed: as x[k], X[k, :] or X[:, k]."""
     for axis in range(x.ndim if uses and x.ndim <= 2 and not x.attributes["symmetric"] else 0):
         shape = x.shape[:axis] + x.shape[axis + 1 :]
@@ -95,10 +93,10 @@ def _axis(uses: list[Node], x: cp.Variable) -> int | None:
     return None
 
 
-def taken_apart(trees: list[Node], names: Names) -> tuple[list[Node], dict[Node, Expression]]:
+def taken_apart(trees: list[Tree], names: Names) -> tuple[list[Tree], dict[Tree, Expression]]:
     """Make a variable of each entry, row or column, where no variable is ever used otherwise."""
     pieces: dict[Hashable, cp.Variable] = {}
-    stacks: dict[Node, Expression] = {}
+    stacks: dict[Tree, Expression] = {}
     for x in dict.fromkeys(x for tree in trees for x in tree.variables()):
         if (axis := _axis(uses := _uses(x, trees), x)) is not None:
             # Row 1 of a matrix x is written x₁ already, so its new variable needs another letter.
@@ -111,10 +109,11 @@ def taken_apart(trees: list[Node], names: Names) -> tuple[list[Node], dict[Node,
                 stacks[x] = cp.hstack(parts)
             else:
                 stacks |= {x[:, k] if axis else x[k, :]: part for k, part in enumerate(parts)}
-    return [
-        replace(tree, lambda n: pieces.get(key(n)) if isinstance(n, index) else None)
-        for tree in trees
-    ], stacks
+
+    def piece(node: Tree) -> cp.Variable | None:
+        return pieces.get(key(node)) if isinstance(node, index) else None
+
+    return [transformed(tree, piece) for tree in trees], stacks
 
 
 def without_units(total: Expression) -> Expression:
@@ -122,16 +121,13 @@ def without_units(total: Expression) -> Expression:
     groups: dict[Hashable, list[Term]] = {}
     for term in terms(total):
         unit = isinstance(term.array, cp.Constant) and term.array.name().startswith("e_")
-        groups.setdefault(dataclasses.replace(term, array=None).kind if unit else term, []).append(
-            term
-        )
+        label = replace(term, array=None).likeness if unit else term
+        groups.setdefault(label, []).append(term)
     parts = []
     for group in groups.values():
-        entries = [t.number * dense(t.factors[-1].value) for t in group] if group[1:] else []
-        even = entries and np.ptp(sum(entries)) == 0
-        parts += (
-            [dataclasses.replace(group[0], number=np.max(sum(entries)), array=None)]
-            if even
-            else group
-        )
+        if len(group) > 1:
+            entries = sum(term.number * dense(term.factors[-1].value) for term in group)
+            if np.ptp(entries) == 0:
+                group = [replace(group[0], number=np.max(entries), array=None)]
+        parts += group
     return written(parts, total.shape)

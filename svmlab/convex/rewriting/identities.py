@@ -6,27 +6,28 @@ import cvxpy as cp
 import numpy as np
 from cvxpy import Expression
 
-from svmlab.convex.conjugates import MatrixPower, invertible, kind
+from svmlab.convex.conjugates import MatrixPower, invertible
 from svmlab.convex.reading.trees import (
-    Node,
+    Tree,
     dense,
     is_identity,
     is_plain,
+    kind,
     rebuilt,
     substitute,
 )
 from svmlab.convex.rewriting.tidy import inner, terms, tidy, unsigned, written
 
 
-def _is_square(tree: Node) -> bool:
+def _is_square(tree: Tree) -> bool:
     return kind(tree) == "power" and tree.p.value == 2
 
 
-def _positive(tree: Node) -> bool:
+def _positive(tree: Tree) -> bool:
     return tree.is_constant() and not tree.parameters() and bool(np.all(dense(tree.value) > 0))
 
 
-def identity(tree: Node) -> Expression | None:
+def identity(tree: Tree) -> Expression | None:
     """An equal expression that is nearer to the table, if there is one."""
     u, axis = tree.args[0], getattr(tree, "axis", None)
     keepdims = getattr(tree, "keepdims", False)
@@ -42,10 +43,10 @@ def identity(tree: Node) -> Expression | None:
         case "quad_over_lin", [_, k] if k.is_constant():
             if not (is_plain(k) and k.value == 1):
                 return rebuilt(tree, [u, cp.Constant(1.0)]) / k
-            if tree.shape or not u.shape:
-                return (
-                    cp.sum(cp.square(u), axis=axis, keepdims=keepdims) if u.shape else cp.square(u)
-                )
+            if not u.shape:
+                return cp.square(u)
+            if tree.shape:
+                return cp.sum(cp.square(u), axis=axis, keepdims=keepdims)
             if kind(u) == "reshape":
                 return cp.sum_squares(u.args[0])
         case "quadform", [_, P] if not tree.is_atom_convex():
@@ -79,7 +80,7 @@ def identity(tree: Node) -> Expression | None:
     return _multiplied_out(tree)
 
 
-def _multiplied_out(tree: Node) -> Expression | None:
+def _multiplied_out(tree: Tree) -> Expression | None:
     """‖v − a‖² as ‖v‖² − 2a·v + ‖a‖², so that all the squares of v share one conjugate."""
     summed = kind(tree) == "sum" and _is_square(tree.args[0])
     square = tree.args[0] if summed else tree
@@ -110,15 +111,11 @@ def _multiplied_out(tree: Node) -> Expression | None:
     return None
 
 
-def _in_every_row(tree: Node) -> bool:
+def _in_every_row(tree: Tree) -> bool:
     """Whether a matrix only repeats one vector variable, however the repeating was written."""
     c, *others = tree.variables()
-    if (
-        others
-        or tree.parameters()
-        or tree.ndim != 2
-        or not (c.shape and c.size == tree.shape[1] < tree.size)
-    ):
+    fits = tree.ndim == 2 and c.shape and c.size == tree.shape[1] < tree.size
+    if others or tree.parameters() or not fits:
         return False
     trials = np.random.default_rng(0).normal(size=(2, c.size))  # An affine map cannot fake this.
     return all(

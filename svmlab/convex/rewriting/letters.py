@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import cvxpy as cp
 from cvxpy.constraints import PSD
 
-from svmlab.convex.conjugates import ZERO
 from svmlab.convex.reading.names import Names
 from svmlab.convex.reading.program import Rule
+from svmlab.convex.reading.trees import ZERO
 from svmlab.convex.rewriting.tidy import terms
 from svmlab.words.phrases import say
 

@@ -4,7 +4,6 @@ The Lagrangian then falls into one piece per variable, and each piece is a row o
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 
 import cvxpy as cp
 from cvxpy import Constraint, Expression
@@ -12,15 +11,11 @@ from cvxpy.atoms.affine.affine_atom import AffAtom
 from cvxpy.atoms.affine.wraps import Wrap
 from cvxpy.constraints import PSD, Inequality
 
-from svmlab.convex.conjugates import kind, row_of
+from svmlab.convex.conjugates import row_of
 from svmlab.convex.reading.names import Names
 from svmlab.convex.reading.program import Program, Rule
-from svmlab.convex.reading.trees import (
-    Node,
-    broadcast,
-    key,
-    rebuilt,
-)
+from svmlab.convex.reading.trees import Tree, broadcast, key, kind, rebuilt
+from svmlab.convex.rewriting.duality import Change
 from svmlab.convex.rewriting.entries import taken_apart
 from svmlab.convex.rewriting.identities import identity
 from svmlab.convex.rewriting.tidy import terms
@@ -29,20 +24,7 @@ from svmlab.words.phrases import say
 SPECTRAL = ("log_det", "lambda_max")  # Their argument is a symmetric matrix.
 
 
-@dataclass(frozen=True, eq=False)
-class Change:
-    """One step of the restatement. `after` is an equal expression, or some new constraints.
-
-    `kind` is "maximize", "attribute", "redundant", "entries", "slices", "identity", "argument"
-    or "epigraph".
-    """
-
-    kind: str
-    before: Expression
-    after: Expression | tuple[Constraint, ...]
-
-
-def _is_pos(tree: Node) -> bool:
+def _is_pos(tree: Tree) -> bool:
     return kind(tree) == "maximum" and len(tree.args) == 2 and not terms(tree.args[1])
 
 
@@ -77,7 +59,7 @@ def restated(
     return stated, objective, rules + restate.rules, changes + restate.changes
 
 
-def repeats_domain(rule: Node, objective: Node) -> bool:
+def repeats_domain(rule: Tree, objective: Tree) -> bool:
     """Whether a constraint says only what the objective needs anyway, as x ≥ 0 does for log x."""
     alike = [c for c in objective.domain if type(c) is type(rule) and c.shape == rule.shape]
     for needed in alike if isinstance(rule, Inequality | PSD) else []:
@@ -98,7 +80,7 @@ class Restatement:
         self._done: dict[Hashable, tuple[Expression, Expression]] = {}
         self._in_an_atom: set[int] = set()
 
-    def __call__(self, tree: Node) -> Expression:
+    def __call__(self, tree: Tree) -> Expression:
         """An expression that can stand for `tree`, given the new rules."""
         if tree.is_constant() or not tree.args:
             return tree
@@ -108,7 +90,7 @@ class Restatement:
             self._done[key(tree)] = tree, self._restated(tree)
         return self._done[key(tree)][1]
 
-    def _restated(self, tree: Node) -> Expression:
+    def _restated(self, tree: Tree) -> Expression:
         if (equal := identity(tree)) is not None:
             self.changes.append(Change("identity", tree, equal))
             return self(equal)
@@ -125,14 +107,14 @@ class Restatement:
         own = [self._own(arg, row) for arg in [u, *rest][:count]]
         return rebuilt(tree, own + tree.args[count:])
 
-    def _bound(self, tree: Node, bounded: list[Expression]) -> cp.Variable:
+    def _bound(self, tree: Tree, bounded: list[Expression]) -> cp.Variable:
         """A variable for the epigraph of a convex expression, or the hypograph of a concave one."""
         t = self.names.variable("t s", tree.shape, say("convex.legend_epigraph"))
         rules = [self(part) <= t if tree.is_convex() else self(part) >= t for part in bounded]
         self._add("epigraph", tree, t, rules)
         return t
 
-    def _own(self, u: Node, row: str = "") -> cp.Variable:
+    def _own(self, u: Tree, row: str = "") -> cp.Variable:
         """A variable that equals the argument of an atom, and stands in no other atom."""
         u = self(u) if u.is_affine() else self._bound(u, [u])
         symmetric = row in SPECTRAL

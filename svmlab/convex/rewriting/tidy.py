@@ -16,10 +16,19 @@ from cvxpy.atoms.affine.sum import Sum
 from cvxpy.atoms.affine.transpose import transpose
 from cvxpy.atoms.affine.unary_operators import NegExpression
 
-from svmlab.convex.reading.trees import Node, dense, is_identity, is_number, is_plain, key, rebuilt
+from svmlab.convex.reading.trees import (
+    ZERO,
+    Tree,
+    dense,
+    is_identity,
+    is_number,
+    is_plain,
+    key,
+    rebuilt,
+)
 
 CANCELLED = 1e-14  # 0.1 + 0.2 − 0.3 is not 0 in float64, but it is this small beside its terms.
-SIMPLE = 499  # The largest divisor that reads better than a decimal: 1/300, but 0.002.
+LARGEST_DIVISOR = 499  # That reads better than a decimal: 1/300, but 0.002.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +62,7 @@ class Term:
         return all(factor.is_constant() for factor in self.factors)
 
     @property
-    def kind(self) -> Hashable:
+    def likeness(self) -> Hashable:
         """Equal for like terms."""
         return tuple(map(key, self.factors)), tuple(map(key, self.divisors))
 
@@ -62,16 +71,16 @@ class Term:
         return replace(self, array=None) * _factor(array)
 
 
-def terms(tree: Node) -> list[Term]:
+def terms(tree: Tree) -> list[Term]:
     """An expression multiplied out, with its like terms added up."""
     like: dict[Hashable, list[Term]] = {}
     for term in _multiplied_out(tree):
-        like.setdefault(term.kind, []).append(term)
+        like.setdefault(term.likeness, []).append(term)
     sums = [(sum(term.number for term in group), group[0]) for group in like.values()]
     return [replace(term, number=n) for n, term in sums if abs(n) > CANCELLED * abs(term.number)]
 
 
-def _factor(tree: Node) -> Term:
+def _factor(tree: Tree) -> Term:
     if is_plain(tree):
         with np.errstate(all="ignore"):
             value = dense(tree.value)
@@ -84,7 +93,7 @@ def _array(term: Term, shape: tuple[int, ...]) -> Expression:
     return cp.Constant(np.ones(shape)) if term.array is None else term.array
 
 
-def _spread(tree: Node, shape: tuple[int, ...]) -> list[Term]:
+def _spread(tree: Tree, shape: tuple[int, ...]) -> list[Term]:
     """The terms of an argument that is broadcast to a shape."""
 
     def spread(array: Expression) -> Expression:
@@ -96,7 +105,7 @@ def _spread(tree: Node, shape: tuple[int, ...]) -> list[Term]:
     ]
 
 
-def _multiplied_out(tree: Node) -> list[Term]:
+def _multiplied_out(tree: Tree) -> list[Term]:
     args, shape = tree.args, tree.shape
     if not args:
         return [_factor(tree)]
@@ -121,7 +130,7 @@ def _multiplied_out(tree: Node) -> list[Term]:
     return [_factor(rebuilt(tree, [tidy(arg, arg.shape) for arg in args]))]
 
 
-def _linear(atom: Node, arg: Node) -> Expression:
+def _linear(atom: Tree, arg: Tree) -> Expression:
     """A linear atom on another argument, unless it would change nothing."""
     if isinstance(atom, cp.reshape):
         if isinstance(arg, cp.reshape) and arg.order == atom.order:
@@ -143,7 +152,7 @@ def _linear(atom: Node, arg: Node) -> Expression:
     return arg if isinstance(atom, Sum) and not arg.shape else rebuilt(atom, [arg])
 
 
-def _product(a: Term, b: Term, tree: Node) -> Term:
+def _product(a: Term, b: Term, tree: Tree) -> Term:
     """The matrix product of two terms. An inner product with 1 is a sum."""
     left, right = _array(a, tree.args[0].shape), _array(b, tree.args[1].shape)
     scale = replace(a, array=None) * replace(b, array=None)
@@ -156,7 +165,7 @@ def _product(a: Term, b: Term, tree: Node) -> Term:
 
 def _gathered(parts: list[Term]) -> list[Term]:
     """Aα − Aβ as A(α − β), and likewise for sums."""
-    groups: dict[Hashable, list[tuple[Term, Node]]] = {}
+    groups: dict[Hashable, list[tuple[Term, Tree]]] = {}
     for term in parts:
         last = term.factors[-1] if term.factors else None
         label: Hashable = term
@@ -185,7 +194,7 @@ def _gathered(parts: list[Term]) -> list[Term]:
 def _magnitude(term: Term) -> Expression:
     """A term without its sign, with a number such as ¼ as a divisor."""
     number, above, below = abs(term.number), term.factors, list(term.divisors)
-    top, bottom = Fraction(number).limit_denominator(SIMPLE).as_integer_ratio()
+    top, bottom = Fraction(number).limit_denominator(LARGEST_DIVISOR).as_integer_ratio()
     if (below or (above and top == 1)) and math.isclose(top / bottom, number, rel_tol=CANCELLED):
         number, below = top, [cp.Constant(float(bottom))] * (bottom != 1) + below
     if number != 1:
@@ -203,14 +212,12 @@ def written(parts: list[Term], shape: tuple[int, ...] = ()) -> Expression:
     parts = _gathered(parts)
     if parts and parts[0].number < 0:
         parts.sort(key=lambda term: term.number < 0)
-    signed = [_magnitude(t) if t.number > 0 else -_magnitude(t) for t in parts] or [
-        cp.Constant(0.0)
-    ]
-    total = sum(signed[1:], signed[0])
+    signed = [_magnitude(t) if t.number > 0 else -_magnitude(t) for t in parts]
+    total = sum(signed[1:], signed[0]) if signed else ZERO
     return Promote(total, shape) if shape and not total.shape else total
 
 
-def tidy(tree: Node, shape: tuple[int, ...] = ()) -> Expression:
+def tidy(tree: Tree, shape: tuple[int, ...] = ()) -> Expression:
     """An equal expression. What is the same in every entry is a scalar, unless `shape` is given.
 
     >>> x, C = cp.Variable(2, name="x"), cp.Parameter(name="C")
@@ -220,14 +227,14 @@ def tidy(tree: Node, shape: tuple[int, ...] = ()) -> Expression:
     return written(terms(tree), shape)
 
 
-def unsigned(tree: Node) -> Expression:
+def unsigned(tree: Tree) -> Expression:
     """z or −z, whichever has fewer minus signs: for the argument of an even function."""
     parts = terms(tree)
     flip = 2 * sum(term.number < 0 for term in parts) > len(parts)
     return written([-term for term in parts] if flip else parts, tree.shape)
 
 
-def relation(tree: Node, sense: str) -> Constraint:
+def relation(tree: Tree, sense: str) -> Constraint:
     """tree == 0, >= 0 or >> 0, arranged as in the books: α ≤ C, Σα = 1, Aᵀν + c ≥ 0."""
     parts = terms(tree)
     if sense == ">>":

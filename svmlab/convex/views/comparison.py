@@ -13,9 +13,8 @@ from svmlab.convex.numerics.solver import optimum, solve_program
 from svmlab.convex.reading.names import Named, described
 from svmlab.convex.reading.program import read
 from svmlab.convex.reading.trees import dense, substitute
-from svmlab.convex.views.report import NOISE, TOLERANCE, judged
-from svmlab.convex.views.verdict import ProgramReport
-from svmlab.model.arrays import as_positive
+from svmlab.convex.views.report import SHOWN_AS_ZERO, TOLERANCE, ProgramReport, judged
+from svmlab.model.arrays import Matrix, as_positive
 from svmlab.words.errors import InfeasibleError
 from svmlab.words.numbers import show, show_residual
 from svmlab.words.phrases import LANGUAGES, require_choice, say
@@ -48,10 +47,10 @@ def cross_check(program: cp.Problem, tol: float = TRUSTED, *, lang: str = "en") 
         value = -ours.sign * np.inf
     size = float(local.steepest(ours.objective, NEAR_ZERO)[0] @ local.lengths)
     gap = ours.sign * (primal.primal_objective - value)
-    residual = abs(gap) / (
-        max(abs(primal.primal_objective), size * (1 if unattained else NEAR_ZERO)) or 1
-    )
-    point = Named((v.name(), v, v.value) for v in dual.variables() if v.value is not None)
+    scale = max(abs(primal.primal_objective), size if unattained else size * NEAR_ZERO)
+    residual = abs(gap) / (scale or 1)
+    solved = [v for v in dual.variables() if v.value is not None]
+    point = Named((v.name(), v, dense(v.value)[()]) for v in solved)
     return DualComparison(primal, point, value, gap, residual, unattained, tol, lang)
 
 
@@ -85,7 +84,7 @@ class DualComparison(Report):
     """
 
     primal: ProgramReport
-    dual_point: Named
+    dual_point: Named[Matrix]
     dual_objective: float
     gap: float
     residual: float
@@ -106,32 +105,22 @@ class DualComparison(Report):
     def blocks(self) -> list[Block]:
         """The two answers, the verdict, and what Slater's condition says of it."""
         primal = self.primal
-        answers = [
-            ("primal", primal.point, self.primal_objective),
-            ("dual", self.dual_point, self.dual_objective),
-        ]
+        scale = abs(self.primal_objective)
+        multipliers = described(self.dual_point, SHOWN_AS_ZERO) if self.dual_point else ""
         rows = [
-            [
-                say(f"convex.{side}"),
-                described(point, NOISE if side == "dual" else 0) if point else "",
-                show(value, abs(self.primal_objective), 9),
-            ]
-            for side, point, value in answers
+            [say("convex.primal"), described(primal.point), show(self.primal_objective, scale, 9)],
+            [say("convex.dual"), multipliers, show(self.dual_objective, scale, 9)],
         ]
         columns = [say(f"convex.column_{name}") for name in ("program", "answer", "value")]
         gap = self.gap > 0 and not (primal.slater or primal.ok or self.unattained)
         outcome = "convex.duality_gap" if gap else "convex.disagree"
         if self.ok:
             outcome = "convex.approaches" if self.unattained else "convex.agree"
-        words = {
-            "residual": show_residual(self.residual),
-            "gap": show(self.gap),
-            "tol": show(self.tol),
-        }
+        residual, tol = show_residual(self.residual), show(self.tol)
         found: list[Block] = [
             Heading(say("convex.comparison")),
             Table(columns, rows, text_columns=2),
-            Verdict(self.ok, say(outcome, **words)),
+            Verdict(self.ok, say(outcome, residual=residual, gap=show(self.gap), tol=tol)),
             say("convex.slater" if primal.slater else "convex.no_slater"),
         ]
         return [*found, say("convex.unattained")] if self.unattained else found

@@ -1,14 +1,13 @@
 """The point and the multipliers that a user gives, checked and put in our own shapes."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from svmlab.convex.conditions import Multipliers
 from svmlab.convex.numerics.solver import optimum
-from svmlab.convex.reading.program import Program, Rule
+from svmlab.convex.reading.program import Key, Program, Rule
 from svmlab.convex.reading.trees import dense
 from svmlab.model.arrays import Matrix, Vector, as_floats
 from svmlab.words.errors import InvalidInputError
@@ -17,7 +16,7 @@ from svmlab.words.phrases import say
 LOPSIDED = 1e-4  # A matrix that is this nearly symmetric was symmetric before it was rounded.
 
 
-def _entries(name: str, values: Any) -> list[tuple[Any, Any]]:
+def _entries(name: str, values: dict[Key, ArrayLike] | None) -> list[tuple[Key, ArrayLike]]:
     if not isinstance(values, dict | None):
         raise InvalidInputError(say("convex.not_a_dict", name=name, kind=type(values).__name__))
     return list((values or {}).items())
@@ -31,7 +30,7 @@ def _fitted(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Matrix:
     return array.reshape(shape) if array.ndim else np.full(shape, array)
 
 
-def _multiplier(rule: Rule, value: Any) -> list[Vector]:
+def _multiplier(rule: Rule, value: ArrayLike) -> list[Vector]:
     if rule.kept is not None:
         return [_fitted(rule.name, value, rule.kept.shape)[rule.kept]]
     values = [value] if len(rule.parts) == 1 else value
@@ -42,17 +41,17 @@ def _multiplier(rule: Rule, value: Any) -> list[Vector]:
     ]
 
 
-def given_multipliers(program: Program, multipliers: dict[Any, Any] | None) -> Multipliers:
+def given_multipliers(program: Program, multipliers: dict[Key, ArrayLike] | None) -> Multipliers:
     """A user's multipliers, by rule."""
     rules = {program.rule(name): value for name, value in _entries("multipliers", multipliers)}
     return {rule: _multiplier(rule, value) for rule, value in rules.items()}
 
 
-def chosen_point(program: Program, point: dict[Any, Any] | None) -> Vector:
+def chosen_point(program: Program, point: dict[Key, ArrayLike] | None) -> Vector:
     """The point to judge: the one given, or else the present values, or else the optimum."""
     with warnings.catch_warnings(action="ignore"):  # A sparse variable's value is slow to read.
-        values = {v: dense(u.value) for u, v in program.copies.items() if u.value is not None}
-    values |= {program.variable(name): value for name, value in _entries("point", point)}
+        present = {v: dense(u.value) for u, v in program.copies.items() if u.value is not None}
+    values = present | {program.variable(name): value for name, value in _entries("point", point)}
     missing = [variable.name() for variable in program.variables if variable not in values]
     if missing and not point:
         return optimum(program)

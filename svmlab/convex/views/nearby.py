@@ -11,7 +11,6 @@ import numpy as np
 from cvxpy import Constraint, Expression
 
 from svmlab.convex.conditions import Judge, Multipliers, flat_multipliers
-from svmlab.convex.cones import moved
 from svmlab.convex.numerics.conic import TRUSTED, optimise
 from svmlab.convex.numerics.local import Local
 from svmlab.convex.views.plane import Plane
@@ -70,28 +69,15 @@ class Nearby:
         """Which KKT conditions an answer meets, and L there: the dual function, if stationary."""
         program, found = self.plane.program, answer.multipliers
         judge = Judge(Local(program, answer.point), TOLERANCE)
-        signed = [rule for rule in program.rules if not rule.is_equality]
-        residuals = {
-            "stationarity": [judge.stationarity(found)],
-            "feasibility": [judge.local.violation(rule) for rule in program.rules],
-            "dual_feasibility": [judge.wrong_sign(rule, found) for rule in signed],
-            "complementarity": [judge.complementarity(rule, found) for rule in signed],
-        }
-        holds = {
-            name: bool(np.hstack(parts).max() <= TOLERANCE) for name, parts in residuals.items()
-        }
+        holds = {"stationarity": bool(judge.stationarity(found).max() <= TOLERANCE)}
+        for name, by_rule in judge.residuals(found).items():
+            holds[name] = all(residuals.max() <= TOLERANCE for residuals in by_rule.values())
         return holds, answer.value + program.sign * judge.penalty(found)
 
     def _constraints(self, u: Expression) -> list[Constraint]:
-        constraints, first = [], 0
-        for rule in self.plane.program.rules:
-            own = u[first : (first := first + len(rule.entries))]
-            if rule.is_cone:
-                constraints.append(moved(rule.constraint, own[0]))
-            else:
-                g = cp.vec(rule.parts[0], order="F")
-                constraints.append(g == own if rule.is_equality else g <= own)
-        return constraints
+        rules = self.plane.program.rules
+        ends = np.cumsum([len(rule.entries) for rule in rules])
+        return [rule.shifted(u[end - len(rule.entries) : end]) for rule, end in zip(rules, ends)]
 
     def _solve(self, problem: cp.Problem) -> Answer | None:
         if optimise(problem) > TRUSTED:

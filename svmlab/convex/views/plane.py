@@ -12,12 +12,11 @@ from cvxpy.constraints import Inequality
 from svmlab.convex.certificates import slater
 from svmlab.convex.conditions import Judge
 from svmlab.convex.cones import excesses
-from svmlab.convex.conjugates import kind
 from svmlab.convex.numerics.conic import TRUSTED
 from svmlab.convex.numerics.local import GRADIENT_STEP, Local
 from svmlab.convex.numerics.solver import optimum, solve_in_place
 from svmlab.convex.reading.program import Rule, read
-from svmlab.convex.reading.trees import Node, dense
+from svmlab.convex.reading.trees import Tree, dense, kind
 from svmlab.convex.views.report import TOLERANCE
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.words.errors import ConvergenceError, InvalidInputError, UnboundedError
@@ -77,11 +76,10 @@ class Plane:
             for k in range(v.size)
         ]
         self.names = [name for rule in ours.rules for name in rule.entries]
-        self.equalities = np.array(
-            [r.is_equality for r in ours.rules for _ in r.entries], dtype=bool
-        )
-        self.labelled = [bool(r.constraint.label) for r in ours.rules for _ in r.entries]
-        self.straight = [not r.is_curved for r in ours.rules for _ in r.entries]
+        rows = [rule for rule in ours.rules for _ in rule.entries]
+        self.equalities = np.array([rule.is_equality for rule in rows], dtype=bool)
+        self.labelled = [bool(rule.constraint.label) for rule in rows]
+        self.straight = [not rule.is_curved for rule in rows]
         self._origin = Local(ours, np.zeros(ours.size))
         self.optimum: Vector | None = None
         self.failure: ConvergenceError | None = None
@@ -102,7 +100,7 @@ class Plane:
 
     def defined(self, points: Matrix) -> Vector:
         """Which points are in the domain of every function."""
-        return np.asarray((self._levels(self._domains, points) <= 0).all(axis=1))
+        return np.asarray((self._levels(self.program.edges, points) <= 0).all(axis=1))
 
     def levels(self, points: Matrix) -> Matrix:
         """gᵢ or hᵢ, with a row for each point and a column for each of the plane's rows."""
@@ -110,22 +108,17 @@ class Plane:
 
     def worst(self, points: Matrix, levels: Matrix) -> Vector:
         """The largest of the inequalities' and the domains' levels, each on its own scale."""
-        both = np.c_[levels[:, ~self.equalities], self._levels(self._domains, points)]
+        both = np.c_[levels[:, ~self.equalities], self._levels(self.program.edges, points)]
         scales = np.where(np.isfinite(both), abs(both), 0).mean(axis=0)
         both = np.nan_to_num(both / np.where(scales > 0, scales, 1), nan=1, posinf=1)
         return np.asfortranarray(both).max(axis=1, initial=-1)
-
-    @cached_property
-    def _domains(self) -> list[Rule]:
-        return [rule for rule in self.program.domains if not rule.is_equality]
 
     def _levels(self, rules: list[Rule], points: Matrix) -> Matrix:
         columns = [np.zeros((len(points), 0))]
         for rule in rules:
             if rule.is_cone:
-                values = excesses(
-                    rule.constraint, [self._values(a, points) for a in rule.constraint.args]
-                )
+                args = [self._values(arg, points) for arg in rule.constraint.args]
+                values = excesses(rule.constraint, args)
             else:
                 values = self._values(rule.parts[0], points)
             if rule.is_curved and not rule.is_cone:  # CVXPY's u²/v has a value even for v < 0.
@@ -134,7 +127,7 @@ class Plane:
             columns.append(values.reshape(len(points), -1, order="F"))
         return np.hstack(columns)
 
-    def _values(self, tree: Node, points: Matrix) -> Matrix:
+    def _values(self, tree: Tree, points: Matrix) -> Matrix:
         """An expression at many points at once, which run along a new first axis."""
         if tree.is_affine():
             flat = self._origin[tree].value + points @ self._origin[tree].gradient.T
@@ -160,30 +153,21 @@ class Plane:
         slope, *rows = ((ahead - behind) / (2 * steps.diagonal()[:, None])).T
         pull, normals = -np.nan_to_num(slope), np.nan_to_num(np.reshape(rows, (-1, len(point))))
         found = judge.best({})
-        weights = np.hstack([[], *(rule.prices(found[rule]) for rule in rules)])
-        pushes = weights[:, None] * normals
-        defined = all(local.violation(rule).max() <= tol for rule in self._domains)
+        prices = np.hstack([[], *(rule.prices(found[rule]) for rule in rules)])
+        pushes = prices[:, None] * normals
+        defined = all(local.violation(rule).max() <= tol for rule in self.program.edges)
         stationary = bool(defined and judge.stationarity(found).max() <= tol)
         if stationary:  # At a kink, the subgradient that balances is not the mean of the slopes.
             smooth = [
                 np.isfinite(local[r.parts[0]].gradient).all(axis=1) if not r.is_cone else [False]
                 for r in rules
             ]
-            kinked = np.flatnonzero((np.hstack([[], *smooth]) == 0) & (weights != 0))
+            kinked = np.flatnonzero((np.hstack([[], *smooth]) == 0) & (prices != 0))
             if len(kinked):
                 pushes[kinked[0]] += pull - pushes.sum(axis=0)
             pull = pushes.sum(axis=0)
-        return Balance(
-            point,
-            pull,
-            weights,
-            pushes,
-            normals,
-            active,
-            violated,
-            defined and not violated.any(),
-            stationary,
-        )
+        feasible = defined and not violated.any()
+        return Balance(point, pull, prices, pushes, normals, active, violated, feasible, stationary)
 
     def extremes(self, constraints: list[Constraint]) -> list[Vector]:
         """The points of a set that reach furthest along each axis, where there are such."""
@@ -201,7 +185,7 @@ class Plane:
 
     @property
     def _constraints(self) -> list[Constraint]:
-        return [rule.constraint for rule in [*self.program.rules, *self._domains]]
+        return [rule.constraint for rule in [*self.program.rules, *self.program.edges]]
 
     def window(self, point: Vector | None = None) -> Matrix:
         """The lower and the upper corner of a view of the optimum, its surroundings and a point."""
@@ -217,19 +201,17 @@ class Plane:
             marks += [*self.extremes([rule]), centre + 2 * lengths]
         distances = [abs((mark - centre) / lengths).max() for mark in marks]
         nearest = min((d for d in distances if d > SAME), default=1)
-        marks = [
-            mark for mark, d in zip(marks, distances) if d <= REMOTE * np.clip(nearest, 1, NEAR)
-        ]
+        furthest = REMOTE * np.clip(nearest, 1, NEAR)
+        marks = [mark for mark, d in zip(marks, distances) if d <= furthest]
         seen = np.array([centre, *marks, *([] if point is None else [point])])
         reach = np.ptp(seen, axis=0)
         reach = np.where(reach > SAME * lengths, reach, lengths * max((reach / lengths).max(), 1))
-        seen = np.vstack(
-            [seen, centre - MARGIN * reach, centre + MARGIN * reach]
-        )  # Room for arrows.
-        return np.array([seen.min(axis=0) - MARGIN * reach, seen.max(axis=0) + MARGIN * reach])
+        room = MARGIN * reach
+        seen = np.vstack([seen, centre - room, centre + room])  # For the arrows.
+        return np.array([seen.min(axis=0) - room, seen.max(axis=0) + room])
 
 
-def _numeric(atom: Node, values: list[Matrix]) -> Matrix:
+def _numeric(atom: Tree, values: list[Matrix]) -> Matrix:
     try:
         return dense(atom.numeric(values)).reshape(atom.shape)
     except (np.linalg.LinAlgError, ValueError):  # Matrix atoms raise outside their domain.

@@ -1,26 +1,28 @@
 """`check_kkt` for any convex program: anyone's point, with or without multipliers."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import cvxpy as cp
 import numpy as np
+from numpy.typing import ArrayLike
 
 from svmlab.convex.certificates import into_domains, slater
 from svmlab.convex.conditions import Judge, Multipliers
 from svmlab.convex.numerics.local import Local
 from svmlab.convex.reading.names import Named, described, numbers
-from svmlab.convex.reading.program import Program, Rule, read
+from svmlab.convex.reading.program import Key, PerConstraint, Program, Rule, read
 from svmlab.convex.views.given import chosen_point, given_multipliers
-from svmlab.convex.views.verdict import ConstraintRow, ProgramReport
-from svmlab.model.arrays import Vector, as_positive
-from svmlab.words.conditions import Condition
+from svmlab.model.arrays import Matrix, Vector, as_positive
+from svmlab.words.conditions import Condition, ConditionsReport
 from svmlab.words.notation import spelled
+from svmlab.words.numbers import show, show_residual
 from svmlab.words.phrases import LANGUAGES, require_choice, say
+from svmlab.words.report import Block, Heading, Table, Verdict
 
+FEW_DIGITS = 1e-2  # Numbers written to two or three digits leave residuals up to this.
 # Solvers stop when the objective is right to 1e-8, and the point to about the square root of that.
 TOLERANCE = 1e-4
-NOISE = 1e-9  # The solver's rounding, free of units: such a number is shown as 0.
+SHOWN_AS_ZERO = 1e-9  # The solver's rounding, free of units.
 FORMULAS = {
     "stationarity": "0 ∈ ∂f + Σλᵢ∂gᵢ + Σνⱼ∇hⱼ",
     "feasibility": "gᵢ ≤ 0, hⱼ = 0",
@@ -30,12 +32,100 @@ FORMULAS = {
 }
 
 
+@dataclass(frozen=True)
+class ConstraintRow:
+    """One constraint at the point: lhs − rhs, its multiplier, and which entries are tight.
+
+    For a cone, `value` is how far the point is outside it, and is negative inside.
+    """
+
+    name: str
+    value: PerConstraint
+    multiplier: PerConstraint
+    active: PerConstraint
+    feasible: bool
+    ok: bool
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ProgramReport(ConditionsReport):
+    """What `check_kkt` found. ``report["stationarity"]`` is one of its `conditions`.
+
+    Attributes
+    ----------
+    point, multipliers, constraints
+        By name, or by the user's variable or constraint. A constraint's is a `ConstraintRow`.
+    slater
+        Whether Slater's condition holds, so that an optimum must have multipliers.
+    dual_objective
+        The dual function at the multipliers, or None unless they are feasible and stationary.
+    reasons
+        Each failure in words.
+    optimal
+        Whether the point is proved optimal, if need be by other multipliers than those given.
+    """
+
+    conditions: tuple[Condition, ...]
+    tol: float
+    point: Named[Matrix]
+    multipliers: Named[PerConstraint]
+    constraints: Named[ConstraintRow]
+    slater: bool
+    primal_objective: float
+    dual_objective: float | None
+    reasons: tuple[str, ...]
+    maximize: bool
+    optimal: bool
+    lang: str = "en"
+
+    def title_of(self, row: Condition) -> str:
+        """What kind of condition this is, in the books' words."""
+        return say(f"convex.{row.name}")
+
+    def constraints_table(self) -> Table:
+        """A row per constraint."""
+
+        def cells(row: ConstraintRow) -> list[str | Verdict]:
+            count, total = np.sum(row.active), np.size(row.active)
+            state = say("convex.active" if count else "convex.inactive")
+            if total > 1:
+                state = say("convex.some_active", count=count, total=total)
+            verdict = Verdict(row.ok, say("report.pass" if row.ok else "report.fail"))
+            parts = row.multiplier if isinstance(row.multiplier, list) else [row.multiplier]
+            multiplier = "; ".join(numbers(part, most=4) for part in parts)
+            state = state if row.feasible else say("convex.broken")
+            return [row.name, state, verdict, numbers(row.value, most=4), multiplier]
+
+        columns: list[str] = [say(f"convex.column_{name}") for name in ("constraint", "state")]
+        columns += [say("kkt.verdict"), "gᵢ, hⱼ", say("convex.column_multiplier")]
+        return Table(columns, [cells(row) for row in self.constraints.values()], text_columns=3)
+
+    def blocks(self) -> list[Block]:
+        """The point, the conditions, the constraints, and the verdict with its reasons."""
+        at = say("convex.at", point=described(self.point), objective=show(self.primal_objective))
+        found: list[Block] = [Heading(say("kkt.title")), at, self.conditions_table()]
+        if self.constraints:
+            signs = say("convex.lagrangian_max" if self.maximize else "convex.lagrangian_min")
+            found += [self.constraints_table(), signs]
+        if self.dual_objective is not None and self.constraints:
+            found.append(say("convex.dual_value", value=show(self.dual_objective)))
+        # Without Slater's condition, a feasible point may be optimal and have no multipliers.
+        doubt = not self.slater and self["feasibility"].ok
+        outcome = "convex.unproved" if doubt else "convex.not_optimal"
+        if self.optimal:
+            outcome = "convex.optimal" if self.ok else "convex.wrong_multipliers"
+        found += [Verdict(self.ok, say(outcome, tol=show(self.tol))), *self.reasons]
+        if not self.ok and (worst := max(row.residual for row in self.conditions)) < FEW_DIGITS:
+            found.append(say("convex.rounded", worst=show_residual(worst), tol=show(self.tol)))
+        return [*found, say("convex.slater" if self.slater else "convex.no_slater")]
+
+
 def check_kkt(
     program: cp.Problem,
     tol: float | None = None,
     *,
-    point: dict[Any, Any] | None = None,
-    multipliers: dict[Any, Any] | None = None,
+    point: dict[Key, ArrayLike] | None = None,
+    multipliers: dict[Key, ArrayLike] | None = None,
     lang: str = "en",
 ) -> ProgramReport:
     """Judge a point of a convex program by the KKT conditions. The program is left as it was.
@@ -76,18 +166,13 @@ def judged(program: Program, x: Vector, given: Multipliers, tol: float) -> Progr
     local = into_domains(Local(program, x), tol)
     judge = Judge(local, tol, slater(local))
     outside = [rule for rule in program.domains if local.violation(rule).max() > tol]
-    signed = [rule for rule in program.rules if not rule.is_equality]
     found = judge.best(given)
-    residuals = {
-        "feasibility": {rule: local.violation(rule) for rule in [*program.rules, *outside]},
-        "dual_feasibility": {rule: judge.wrong_sign(rule, found) for rule in signed},
-        "complementarity": {rule: judge.complementarity(rule, found) for rule in signed},
-    }
+    residuals = judge.residuals(found)
+    residuals["feasibility"] |= {rule: local.violation(rule) for rule in outside}
     drift = np.full(program.size, np.inf) if outside else judge.stationarity(found)
     conditions = [_condition("stationarity", drift, tol)]
-    conditions += [
-        _condition(name, np.hstack([[], *r.values()]), tol) for name, r in residuals.items()
-    ]
+    for name, by_rule in residuals.items():
+        conditions.append(_condition(name, np.hstack([[], *by_rule.values()]), tol))
     bounds = conditions[0].ok and conditions[2].ok  # Then L(x, λ) is the dual function at λ.
     if bounds and conditions[1].ok:  # Otherwise f(x) − L(x, λ) is no duality gap.
         conditions.append(_condition("gap", np.array([judge.gap(found)]), tol))
@@ -102,7 +187,7 @@ def judged(program: Program, x: Vector, given: Multipliers, tol: float) -> Progr
 
     def row(rule: Rule) -> ConstraintRow:
         level, size = local.level(rule), local.size(rule)
-        level = np.where(abs(level) <= NOISE * size, 0.0, level)
+        level = np.where(abs(level) <= SHOWN_AS_ZERO * size, 0.0, level)
         pair = [level, abs(level) <= tol * size]
         value, active = (part[0] if rule.is_cone else rule.as_stated([part]) for part in pair)
         holds = [by_rule[rule].max() <= tol for by_rule in residuals.values() if rule in by_rule]
@@ -118,7 +203,7 @@ def judged(program: Program, x: Vector, given: Multipliers, tol: float) -> Progr
     return ProgramReport(
         conditions=tuple(conditions),
         tol=tol,
-        point=program.by_variable(np.where(abs(x) <= NOISE * local.lengths, 0.0, x)),
+        point=program.by_variable(np.where(abs(x) <= SHOWN_AS_ZERO * local.lengths, 0.0, x)),
         multipliers=program.by_rule(found),
         constraints=Named((rule.name, rule.source, row(rule)) for rule in program.rules),
         slater=judge.slater,
@@ -143,11 +228,9 @@ def _why_not_stationary(judge: Judge, found: Multipliers, drift: Vector, searche
     names = [v.name() for v, columns in program.columns.items() if drift[columns].max() > judge.tol]
     detail = say("convex.why_kink", names=", ".join(names))
     if np.isfinite(gradient).all():
-        slopes = program.by_variable(np.where(drift > NOISE, gradient, 0.0))
-        detail = say(
-            "convex.why_gradient",
-            gradient=described({f"∂L/∂{spelled(n)}": slopes[n] for n in names}),
-        )
+        slopes = program.by_variable(np.where(drift > SHOWN_AS_ZERO, gradient, 0.0))
+        gradients = {f"∂L/∂{spelled(name)}": slopes[name] for name in names}
+        detail = say("convex.why_gradient", gradient=described(gradients))
     if not found:
         return detail
     return say("convex.why_none" if searched else "convex.why_given", detail=detail)
@@ -163,7 +246,6 @@ def _why(
         name = say("convex.worst_of", name=name, count=count)
     parts = found.get(rule, [0 * residuals])  # A domain has no multiplier.
     multiplier = np.hstack(parts) if rule.is_cone else parts[0][k]
-    key = f"convex.why_{condition}" + "_cone" * rule.is_cone
-    return say(
-        key, name=name, value=numbers(abs(local.level(rule)[k])), multiplier=numbers(multiplier)
-    )
+    key = f"convex.why_{condition}_cone" if rule.is_cone else f"convex.why_{condition}"
+    value = numbers(abs(local.level(rule)[k]))
+    return say(key, name=name, value=value, multiplier=numbers(multiplier))

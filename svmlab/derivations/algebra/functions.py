@@ -7,14 +7,7 @@ from functools import reduce
 import numpy as np
 
 from svmlab.derivations.algebra.symbols import Symbol
-from svmlab.derivations.algebra.tree import (
-    Node,
-    entrywise,
-    multiplied,
-    number,
-    refusal,
-    transposed,
-)
+from svmlab.derivations.algebra.tree import Node, entrywise, multiplied, number, refusal, transposed
 
 _Table = dict[str, Callable[..., object]]
 _ENTRYWISE: _Table = {

@@ -9,8 +9,7 @@ import numpy as np
 from cvxpy import Constraint
 
 from svmlab.convex.numerics.solver import attempt
-from svmlab.convex.reading.trees import Node as Tree
-from svmlab.convex.reading.trees import holds, is_plain, substitute
+from svmlab.convex.reading.trees import Tree, holds, is_plain, substitute
 from svmlab.convex.rewriting.duality import Minimisation
 from svmlab.derivations.algebra.parser import parse
 from svmlab.derivations.algebra.sampling import Array, Point

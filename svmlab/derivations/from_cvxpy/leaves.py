@@ -10,8 +10,7 @@ from cvxpy.atoms.elementwise.elementwise import Elementwise
 
 from svmlab.convex.conjugates import MatrixPower
 from svmlab.convex.reading.names import brief
-from svmlab.convex.reading.trees import Node as Tree
-from svmlab.convex.reading.trees import dense, key, nodes, unnamed
+from svmlab.convex.reading.trees import Tree, dense, key, nodes, unnamed
 from svmlab.derivations.algebra import functions
 from svmlab.derivations.algebra.sampling import Array, Point
 from svmlab.derivations.algebra.symbols import Shape, Symbol

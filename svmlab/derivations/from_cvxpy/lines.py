@@ -8,7 +8,7 @@ from cvxpy import Constraint
 from cvxpy.constraints import Inequality
 
 from svmlab.convex.cones import CONES
-from svmlab.convex.reading.trees import Node as Tree
+from svmlab.convex.reading.trees import Tree
 from svmlab.convex.rewriting.duality import Duality
 from svmlab.derivations.algebra.sampling import Domain, Point
 from svmlab.derivations.algebra.symbols import Scope

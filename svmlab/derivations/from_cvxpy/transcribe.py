@@ -6,8 +6,7 @@ from cvxpy.atoms.axis_atom import AxisAtom
 from cvxpy.atoms.elementwise.elementwise import Elementwise
 
 from svmlab.convex.conjugates import MatrixPower
-from svmlab.convex.reading.trees import Node as Tree
-from svmlab.convex.reading.trees import is_number, nodes
+from svmlab.convex.reading.trees import Tree, is_number, nodes
 from svmlab.derivations.from_cvxpy import texts
 from svmlab.derivations.from_cvxpy.leaves import Leaves
 from svmlab.derivations.from_cvxpy.texts import At, Level, Text, barred, chain, product, transposed

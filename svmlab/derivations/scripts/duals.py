@@ -5,10 +5,10 @@ the lines before it, back to the primal.
 """
 
 import cvxpy as cp
-from cvxpy import Constraint
 from cvxpy.atoms.affine.add_expr import AddExpression
 
 from svmlab.convex import dualize
+from svmlab.convex.reading.program import Key
 from svmlab.convex.rewriting.duality import Minimisation
 from svmlab.derivations.algebra.numbers import EVERY_POINT, Data
 from svmlab.derivations.algebra.prover import Prover
@@ -27,9 +27,9 @@ LAGRANGIAN = {"α": "lagrangian", "α,μ": "soft_lagrangian"}
 SUBSTITUTE = {"b": "substitute", "b,ξ": "soft_substitute"}
 
 
-def _multiplier_names(primal: cp.Problem) -> dict[Constraint, str]:
+def _multiplier_names(primal: cp.Problem) -> dict[Key, str]:
     """α for a constraint on the points, μ for the sign of a slack, and δ for that of one number."""
-    names: dict[Constraint, str] = {}
+    names: dict[Key, str] = {}
     for rule in primal.constraints:
         name = "alpha" if len(rule.variables()) > 1 else "mu" if per_point(rule) else "delta"
         names[rule] = name + "_star" * (name in names.values())

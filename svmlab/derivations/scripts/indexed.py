@@ -7,7 +7,7 @@ import cvxpy as cp
 import sympy
 from cvxpy import Constraint
 
-from svmlab.convex.reading.trees import Node as Tree
+from svmlab.convex.reading.trees import Tree
 from svmlab.convex.rewriting.duality import Duality
 from svmlab.derivations.algebra.normal import ANY, Expr
 from svmlab.derivations.algebra.numbers import EVERY_POINT

@@ -8,7 +8,7 @@ import cvxpy as cp
 from cvxpy.constraints import Inequality
 
 from svmlab.convex.cones import CONES
-from svmlab.convex.reading.trees import Node as Tree
+from svmlab.convex.reading.trees import Tree
 from svmlab.convex.rewriting.duality import Duality, Minimisation
 from svmlab.derivations.algebra.parser import parse
 from svmlab.derivations.algebra.symbols import Scope
