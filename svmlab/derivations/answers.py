@@ -27,6 +27,9 @@ BLANKS = ("", "?", "_", "none", "nan", "<na>")
 BLANK = Symbol("Ω")
 NAMES = {"alpha": ["a"], "width": ["margin", "Width", "间隔", "宽度"]}
 
+_DIGIT, _HAN = "[零一二两三四五六七八九]", "[零一二两三四五六七八九十百千]"
+_AS_DIGITS = str.maketrans("零一二两三四五六七八九", "01223456789")
+
 # What is peculiar to an answer, turned into what the parser reads.
 REWRITES = [
     (r"2\s*/\s*(‖|\|\||\\\|)w\*?\1(?=\s*[=≈])", "width"),
@@ -35,9 +38,18 @@ REWRITES = [
     (r"np\.(?:float|int)\d+|\barray(?=\()|,\s*dtype=\w+", ""),
     (r"(?<=[)\]])\s*\^?\{?[tT]\b\}?", "ᵀ"),
     (r"(?<=\d)\{,\}(?=\d)", "."),
-    (r"(\d+)分之(\d+)", r"(\2/\1)"),
+    ("一半", "(1/2)"),
+    (rf"(?<!{_HAN})百分之", "100分之"),
+    (
+        rf"(?<!{_HAN})((?:{_DIGIT}?[十百千]零?)+{_DIGIT}?|{_DIGIT})(?!{_HAN})",
+        lambda m: _arabic(m[0]),
+    ),
+    (rf"(?<=\d)点(\d+|{_DIGIT}+)", lambda m: "." + m[1].translate(_AS_DIGITS)),
     (r"[负\u2010\u2011]|\bminus ", "-"),
     (r"倍?根号下?|\broot ", "√"),
+    (r"(\d+)又(\d+)分之(\d+)", r"(\1+\3/\2)"),
+    (r"√(\d+)分之1(?![\d.√])", r"(1/√\1)"),  # Any other numerator may be under the root, or not.
+    (r"(?<![√\d.])(\d+)分之([\d.]*√\d+|[\d.]+)", r"(\2/\1)"),
     (r"[\u200b\ufeff]|^'|^(?i:about|approx(?:imately|\.)?|大?约(?:为|等于)?) ?", ""),
     (r" ?\(\d ?d\.? ?p\.?\)$", ""),
     (r"^([^\W\d]\w*?\*?) ?(?::(?!=)|约?(?:为|等于)| is )", r"\1 ="),
@@ -98,6 +110,13 @@ def normalised(answer: object) -> str:
 def _narrow(answer: object) -> str:
     text = re.sub("[！-～]", lambda found: unicodedata.normalize("NFKC", found[0]), str(answer))
     return " ".join(text.replace("、", ",").replace("$", "").split())
+
+
+def _arabic(numeral: str) -> str:
+    """A whole number in Chinese, such as 一百二十一, in digits."""
+    units = {"": 1, "十": 10, "百": 100, "千": 1000}
+    terms = re.findall(r"(\d?)([十百千]|$)", numeral.translate(_AS_DIGITS))
+    return str(sum(int(digit or bool(unit)) * units[unit] for digit, unit in terms))
 
 
 def _repeating(whole: str, once: str, *digits: str) -> str:

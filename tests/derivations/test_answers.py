@@ -60,6 +60,15 @@ from svmlab.derivations.programs import read_program
         *[(text, 8**0.5) for text in ("2√2（2.83）", "2.83 (2√2)", "约等于2.83", "2倍根号2")],
         *[(text, Fraction(1, 2)) for text in ("0.5 (1/2)", "1/2(0.5)", "2分之1", "0.50 (2 d.p.)")],
         ("1/(1 + √2)", 2**0.5 - 1),
+        *[
+            (text, Fraction(1, 4))
+            for text in ("四分之一", "零点二五", "百分之二十五", "十六分之四")
+        ],
+        *[(text, Fraction(-3, 2)) for text in ("负二分之三", "负一又二分之一", "负一点五")],
+        *[(text, 0.5**0.5) for text in ("二分之根号二", "根号二分之一", "四分之二倍根号二")],
+        *[(text, Fraction(1, 2)) for text in ("一半", "零点五零", "两百分之一百")],
+        ("一百二十一分之一百零五", Fraction(105, 121)),
+        ("零", 0),
     ],
 )
 def test_right(answer, value):
@@ -90,6 +99,7 @@ def test_wrong(answer, value):
     [
         *["1/2√2", "1 2", "1/2/3", "1.2.3", "1" * 99, "1e99", "x", "2.9 = 2√2", "1 < 2", "1/0"],
         *["√-1", "9^9^9", "(9^99)^99", "9^(1e99/3)", "∞", "1,2,3", "__import__('os')", "α = 1"],
+        *["三四", "分之一", "根号五分之二", "零分之一"],
     ],
 )
 def test_ambiguous_or_unreadable(text):
