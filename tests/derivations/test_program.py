@@ -1,5 +1,6 @@
 """The derivation of a user's own CVXPY program."""
 
+import re
 from dataclasses import replace
 
 import cvxpy as cp
@@ -23,6 +24,7 @@ def test_every_step_is_checked_and_can_be_typed_back(name):
     assert "<math" in derivation.to_html()
     for step in (derivation.steps[0], *derivation.steps[-2:]):
         assert derivation.check(step.latex, step.number - 1), step.lines
+        assert derivation.check("\n".join(step.lines), step.number - 1), step.lines
 
 
 @pytest.mark.parametrize(
@@ -141,3 +143,14 @@ def test_a_small_matrix_and_a_root_are_written_out():
     assert derivation.verified and "pmatrix" in first.latex and derivation.check(first.latex)
     assert "<mtable" in first.to_html()
     assert not derivation.check("((x, 2), (2, y)) ⪰ 0")
+
+
+def test_a_number_too_long_to_write_gets_a_letter():
+    x = cp.Variable(2, name="x")
+    cost = np.pi * cp.sum_squares(x) + cp.pnorm(x, 4)
+    derivation = derive(cp.Problem(cp.Minimize(cost), [0.123456 * cp.sum(x) >= np.log(2)]))
+    assert derivation.verified and not re.search(r"\d{8}", repr(derivation))
+    assert derivation.steps[0].lines == ("min_{x} κ‖x‖² + ‖x‖_{4}", "s.t. 0.123456 Σᵢ xᵢ ≥ τ")
+    assert derivation.legend["κ"] == "a number, about 3.14159"
+    assert any("‖_{4/3} ≤ 1" in line for line in dual_lines(derivation))
+    assert all(derivation.check(step.latex) for step in derivation.steps)

@@ -186,7 +186,7 @@ def test_all_that_is_shown_can_be_typed_back(names, problem):
         derivation = derive(name, problem)
         for step in derivation.steps:
             latex = step.to_markdown().split("$$")[1::2]
-            for line in [*step.lines, *step.numbers, *latex]:
+            for line in [*step.lines, *step.numbers, "\n".join(step.lines), *latex]:
                 assert derivation.check(line, step.number - 1), line
 
 

@@ -163,7 +163,7 @@ class ExpressionReader(NameReader):
         self.bar = outside
         if bar == "|" and not self._has_length(inside):
             return functions.called("abs", [inside])
-        order = self.take(r"_\s*(?:\{\s*([\d.]+|[∞F*])\s*\}|(\d|[∞F*]))|(∞)")
+        order = self.take(r"_\s*(?:\{\s*([\d.]+|\d+/[1-9]\d*|[∞F*])\s*\}|(\d|[∞F*]))|(∞)")
         return functions.norm(inside, "".join(order.groups("")) if order else "")
 
     def derivative(self) -> Node:

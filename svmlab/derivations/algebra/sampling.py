@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -182,7 +183,8 @@ class Sampler:
             case "power":
                 return parts[0] ** parts[1]
             case "norm":
-                order = {"∞": np.inf, "F": "fro", "*": "nuc"}.get(node.text) or float(node.text)
+                order = {"∞": np.inf, "F": "fro", "*": "nuc"}.get(node.text)
+                order = order or float(Fraction(node.text))
                 if parts[0].ndim == 2 and order not in (1, 2, np.inf, "fro", "nuc"):
                     raise refusal("undecided")
                 finite = np.isfinite(parts[0]).all()

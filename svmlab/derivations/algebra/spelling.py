@@ -224,13 +224,13 @@ MARKS: Rules = [
     (r"(?<=\d)\s*\*\s*10\^(?:\{(-?\d+)\}|(-?\d+))", r"e\1\2"),
 ]
 PUNCTUATION: Rules = [
+    # A row such as −D = 4 is a relation of its own. Any other that starts with a sign carries on.
+    (rf"(?<={BREAK})-(?!\s)(?=(?:[^{BREAK}{{}}]|{_BRACES})*[=≈≤≥<>⪰⪯])", "{-}"),
     (rf"{BREAK}[{BREAK}\s]*(?:\{{\}}\s*)?(?=[-+=≈≤≥<>,.)·]|$)|(?<=[-+=≈≤≥<>,(])[{BREAK}\s]+", " "),
     (r"\{-\}", "-"),
     (r"\{\}", ""),
-    (
-        rf"(?:\s\s\(\d+\.\d+\))?[\s.,{BREAK}]{{0,20}}$",
-        "",
-    ),  # An equation's number, and its full stop.
+    # An equation's number, and its full stop.
+    (rf"(?:\s\s\(\d+\.\d+\))?[\s.,{BREAK}]{{0,20}}$", ""),
 ]
 
 
@@ -244,6 +244,8 @@ class Spelling:
 
     def __init__(self, typed: str, scope: Scope) -> None:
         self.text, self.origin = typed, list(range(len(typed) + 1))
+        if "u" in scope:  # A row may start with u, and is then no \nu that has lost its backslash.
+            self._rewrite([(r"(?<=[^-+=(\s])\n(?=u\b)", BREAK)])
         self._rewrite(ESCAPES)
         for word, sign in scope.stand_ins.items():  # A d may come first, as in dL/dprice.
             whole = rf"(?<![A-Za-ce-z\\]){re.escape(word)}(?![A-Za-z])"

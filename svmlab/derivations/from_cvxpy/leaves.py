@@ -16,6 +16,7 @@ from svmlab.derivations.algebra.sampling import Array, Point
 from svmlab.derivations.algebra.symbols import Shape, Symbol
 from svmlab.derivations.algebra.tree import Node
 from svmlab.words.notation import spelled
+from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 
 RESERVED = ("max", "min", "frac", "sum", "sqrt", *functions.WORDS)  # The parser's own words.
@@ -110,6 +111,14 @@ class Leaves:
             size = " × ".join(map(str, shape))
             self.legend[self.symbols[shape].name] = say("derivation.legend_ones", size=size)
         return self.symbols[shape]
+
+    def number(self, value: float) -> Symbol:
+        """A positive number that is too long to write out."""
+        if value not in self.symbols:
+            symbol = self.symbols[value] = Symbol(self.fresh("κ", "τ", "ω"), known="positive")
+            self.arrays[symbol] = np.asarray(value)
+            self.legend[symbol.name] = say("derivation.legend_number", value=show(value))
+        return self.symbols[value]
 
     def function(self, atom: Tree) -> Symbol:
         """An atom that has no notation in the books. CVXPY itself evaluates it."""

@@ -12,6 +12,7 @@ from svmlab.words.notation import RAISED, subscripted
 
 At = tuple[str, ...]  # An entry of an array, with ":" for a whole axis. Empty for all of it.
 SIMPLE = 1000  # The largest denominator of a number that is shown as a fraction.
+READABLE = 10  # Significant digits. A number that needs more is given a letter.
 DIGITS = 14  # Of any other number: enough for the checks, and short of float64's noise.
 
 
@@ -55,6 +56,11 @@ def number(value: float) -> Text:
     if len(decimal) > DIGITS and isclose(size, square**0.5, rel_tol=10**-DIGITS):
         return Text(f"√{square}", Level.PRODUCT, value < 0)
     return Text(decimal, Level.PRODUCT if "e" in decimal else Level.ATOM, value < 0)
+
+
+def is_long(text: Text) -> bool:
+    """Whether a number has more digits than anyone would write."""
+    return len(text.body.partition("e")[0].replace(".", "").strip("0")) > READABLE
 
 
 def added(terms: Iterable[Text]) -> Text:

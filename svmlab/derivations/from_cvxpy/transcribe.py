@@ -65,7 +65,7 @@ class Transcriber:
         at = tuple("1" if n == 1 else i for i, n in zip(at[len(at) - tree.ndim :], tree.shape))
         at = () if set(at) <= {":"} else at
         if is_number(tree):
-            return texts.number(float(tree.value.max()))
+            return self._number(float(tree.value.max()))
         if not tree.args and not isinstance(tree, MatrixPower):
             symbol = self.leaves.symbol(tree)
             return Text(symbol.at(*at)) if ":" not in at else texts.entry(Text(symbol.at()), at)
@@ -77,6 +77,12 @@ class Transcriber:
         if _written_shape(tree) == tree.shape:
             return self.text(tree)
         return product(self.text(tree), self._ones(*tree.shape), bool(_written_shape(tree)))
+
+    def _number(self, value: float) -> Text:
+        text = texts.number(value)
+        if texts.is_long(text):  # Rounding it would make the line false.
+            return Text(self.leaves.number(float(text.body)).name, negative=text.negative)
+        return text
 
     def _ones(self, *shape: int) -> Text:
         return Text(self.leaves.ones(shape).name)
@@ -148,7 +154,8 @@ class Transcriber:
             )
             return texts.ratio(texts.power(size, 2), self.text(tree.args[1]))
         if kind == "Pnorm" and axes and (tree.p == 2 or (axes == 1 and tree.p > 1)):
-            order = "_F" if axes == 2 else "₂" if tree.p == 2 else f"_{{{float(tree.p):.14g}}}"
+            p = f"{float(tree.p):g}" if round(tree.p, 3) == tree.p else str(tree.p)  # 1.5, but 4/3.
+            order = "_F" if axes == 2 else "₂" if p == "2" else f"_{{{p}}}"
             return barred(argument(), "‖", order)
         if (kind, axes) in NORMS:
             return barred(argument(), "‖", NORMS[kind, axes])
