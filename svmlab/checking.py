@@ -1,28 +1,54 @@
 """The two checks, for the SVM family and for any convex program alike."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, overload
 
 from svmlab import comparison, kkt
+from svmlab.model.arrays import ArrayLike
+from svmlab.model.base import Model
 from svmlab.model.rounding import TOLERANCE
+from svmlab.model.solution import Solution
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.notation import Choice
 from svmlab.words.phrases import say
 
+if TYPE_CHECKING:
+    import cvxpy as cp
+    from typing_extensions import TypeIs
 
-def _is_program(subject: object) -> bool:
+    from svmlab.convex.views.comparison import DualComparison
+    from svmlab.convex.views.report import ProgramReport
+
+    Point = dict[cp.Variable | str, ArrayLike] | None
+    Multipliers = dict[cp.Constraint | str, ArrayLike] | None
+
+
+def _is_program(subject: object) -> "TypeIs[cp.Problem]":
     return "cvxpy" in sys.modules and isinstance(subject, sys.modules["cvxpy"].Problem)
 
 
+@overload
 def check_kkt(
-    solution: Any,
+    solution: Solution, tol: float | None = None, *, lang: str = "en", notation: Choice = None
+) -> kkt.KKTReport: ...
+@overload
+def check_kkt(
+    solution: "cp.Problem",
     tol: float | None = None,
     *,
-    point: dict[Any, Any] | None = None,
-    multipliers: dict[Any, Any] | None = None,
+    point: "Point" = None,
+    multipliers: "Multipliers" = None,
+    lang: str = "en",
+) -> "ProgramReport": ...
+def check_kkt(
+    solution: "Solution | cp.Problem",
+    tol: float | None = None,
+    *,
+    point: "Point" = None,
+    multipliers: "Multipliers" = None,
     lang: str = "en",
     notation: Choice = None,
-) -> Any:
+) -> "kkt.KKTReport | ProgramReport":
     """Judge an answer by the KKT conditions, which hold at the optimum and nowhere else.
 
     Parameters
@@ -61,7 +87,15 @@ def check_kkt(
     return kkt.check_kkt(solution, tol, lang=lang, notation=notation)
 
 
-def cross_check(problem: Any, tol: float = TOLERANCE, *, lang: str = "en") -> Any:
+@overload
+def cross_check(problem: Model, tol: float = ..., *, lang: str = "en") -> comparison.Comparison: ...
+@overload
+def cross_check(
+    problem: "cp.Problem", tol: float = ..., *, lang: str = "en"
+) -> "DualComparison": ...
+def cross_check(
+    problem: "Model | cp.Problem", tol: float = TOLERANCE, *, lang: str = "en"
+) -> "comparison.Comparison | DualComparison":
     """Solve by every route that applies, and compare what is unique.
 
     A problem of the family goes to SMO and to its primal and dual in CVXPY. A CVXPY problem is

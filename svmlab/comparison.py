@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from svmlab.kkt import check_kkt
+from svmlab.model.arrays import Indices, Vector
 from svmlab.model.base import Model, require_model
 from svmlab.model.kernels import RBF
 from svmlab.model.solution import TOLERANCE, Solution
@@ -68,11 +69,11 @@ class Comparison(Report):
         unit = first.form.unit or first.variation
         least = first.alpha_unit * first.variation * self.tol  # An optimal value may be 0.
 
-        def apart(one: Any, other: Any, floor: float = 0.0) -> float:
+        def apart(one: ArrayLike, other: ArrayLike, floor: float = 0.0) -> float:
             size = max(np.abs(one).max(), np.abs(other).max(), floor)
             return float(np.abs(np.subtract(one, other)).max() / (size or 1))
 
-        def values(solution: Solution) -> Any:
+        def values(solution: Solution) -> Vector:
             return solution.values - (first.centred_b if self.b_unique else solution.centred_b)
 
         def against_first(other: Solution) -> dict[str, float]:
@@ -109,7 +110,7 @@ class Comparison(Report):
         return max((found.b_interval for found in self.solutions.values()), key=np.ptp)
 
     @cached_property
-    def _on_margin(self) -> np.ndarray:
+    def _on_margin(self) -> Indices:
         first = self._first
         tight = (abs(first.room) <= self.tol * first.variation) & (first.form.cap > 0)
         return np.flatnonzero(first.form.per_point(tight))

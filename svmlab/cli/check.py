@@ -1,22 +1,23 @@
 """`svmlab check FILE`: read a data file, solve it by every route and judge the answer."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
+from typer.models import OptionInfo
 
-from svmlab.cli.common import FAILED, LangOption, Language, running, show
+from svmlab.cli.common import FAILED, LangOption, echo, running
 from svmlab.model.solution import TOLERANCE
 from svmlab.words.phrases import say
 
 
-def _text(metavar: str, help: str) -> Any:
+def _text(metavar: str, help: str) -> OptionInfo:
     return Option(metavar=metavar, help=help)
 
 
 def check(
-    file: Annotated[Path, typer.Argument(help="Text, .xlsx, ARFF, LIBSVM, .npz or .mat.")],
+    file: Annotated[Path, Argument(help="Text, .xlsx, ARFF, LIBSVM, .npz or .mat.")],
     model: Annotated[str, _text("NAME", "svc, nu-svc, svr, nu-svr or one-class.")] = "svc",
     C: Annotated[
         float | None, Option("--C", "-C", help="Penalty, 1 by default; inf is the hard margin.")
@@ -49,7 +50,7 @@ def check(
     report: Annotated[Path | None, _text("OUT.html", "Save one self-contained page.")] = None,
     force: Annotated[bool, Option("--force", help="Replace an existing OUT.")] = False,
     json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
-    lang: LangOption = Language.en,
+    lang: LangOption = "en",
 ) -> None:
     """Solve the SVM of a data file by every route, and check the KKT conditions.
 
@@ -77,17 +78,17 @@ def check(
             sheet=sheet,
             header=header,
             decimal=decimal,
-            lang=lang.value,
+            lang=lang,
         )
         data = data.standardized() if standardize else data
         if not json:
-            show(data, "")  # At once: a misread file explains most failures, and solving can wait.
+            echo(data, "")  # At once: a misread file explains most failures, and solving can wait.
         K = check_models.make_kernel(kernel, data.X, degree=degree, gamma=gamma, coef0=coef0)
         problem = check_models.make_problem(model, data, K, options)
         starred = task == "regression"
         multipliers = read_multipliers(alpha, len(data.X), starred=starred) if alpha else None
         result = CheckResult.of(model, data, problem, multipliers, tol)
-        show(result.to_json() if json else result)
+        echo(result.to_json() if json else result)
         for path in check_output.write(result, plot, report, force):
             typer.echo(say("check.wrote", lang, path=path), err=json)
     if not result.ok:

@@ -1,6 +1,6 @@
 """The models of `svmlab check`: from its options to a problem, and from a problem to words."""
 
-from dataclasses import asdict
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 from svmlab.estimator.kernels import PARAMETERS, named_kernel
@@ -17,8 +17,10 @@ from svmlab.words.errors import InvalidInputError
 from svmlab.words.numbers import show
 from svmlab.words.phrases import require_choice, say
 
+Options = dict[str, object]
+
 # Each model's class, what it needs from a file, and its options with their defaults.
-MODELS: dict[str, tuple[type[Model], str, dict[str, Any]]] = {
+MODELS: dict[str, tuple[Callable[..., Model], str, Options]] = {
     "svc": (Problem, "classification", {"C": 1.0, "loss": "hinge", "class_weight": None}),
     "nu-svc": (NuProblem, "classification", {"nu": 0.5, "class_weight": None}),
     "svr": (RegressionProblem, "regression", {"C": 1.0, "epsilon": None}),
@@ -28,7 +30,9 @@ MODELS: dict[str, tuple[type[Model], str, dict[str, Any]]] = {
 LETTERS = {"C": "C", "nu": "ν", "epsilon": "ε"}
 
 
-def given_for(kind: str, name: str, takes: dict[str, Any], **options: Any) -> dict[str, Any]:
+def given_for(
+    kind: str, name: str, takes: Mapping[str, Container[str]], **options: object
+) -> dict[str, Any]:
     """The options given, refusing one that this model or kernel would ignore."""
     require_choice(f"--{kind}", name, takes)
     given = {option: value for option, value in options.items() if value is not None}
@@ -42,14 +46,14 @@ def given_for(kind: str, name: str, takes: dict[str, Any], **options: Any) -> di
     return given
 
 
-def model_options(model: str, **options: Any) -> dict[str, Any]:
+def model_options(model: str, **options: object) -> Options:
     """A model's options: as given, or else by default."""
     takes = {name: defaults for name, (_, _, defaults) in MODELS.items()}
     given = given_for("model", model, takes, **options)
     return takes[model] | given
 
 
-def make_kernel(name: str, X: Matrix, **options: Any) -> Kernel:
+def make_kernel(name: str, X: Matrix, **options: str | float | None) -> Kernel:
     """The kernel of this name, with scikit-learn's defaults."""
     name = {"polynomial": "poly", "gaussian": "rbf"}.get(name.lower(), name.lower())
     given = given_for("kernel", name, PARAMETERS, **options)
@@ -58,18 +62,14 @@ def make_kernel(name: str, X: Matrix, **options: Any) -> Kernel:
     return named_kernel(name, X, **given)
 
 
-def make_problem(model: str, data: DataSet, kernel: Kernel, options: dict[str, Any]) -> Model:
+def make_problem(model: str, data: DataSet, kernel: Kernel, options: Options) -> Model:
     """The model on this data."""
-    options = options | {
-        "kernel": kernel,
-        "weights": data.weights,
-        "feature_names": data.feature_names,
-    }
+    options = dict(options, kernel=kernel, weights=data.weights, feature_names=data.feature_names)
     if data.classes:
         options["positive"] = data.classes[1]
         if options["class_weight"] not in (None, "balanced"):
-            options["class_weight"] = _class_weight(options["class_weight"], data.classes)
-    arrays: Any = [data.X] if data.y is None else [data.X, data.y]
+            options["class_weight"] = _class_weight(str(options["class_weight"]), data.classes)
+    arrays = [data.X] if data.y is None else [data.X, data.y]
     return MODELS[model][0](*arrays, **options)
 
 
@@ -93,8 +93,8 @@ def parameters(problem: Model) -> dict[str, float]:
 
 def setting(problem: Model) -> str:
     """The model and the kernel, in a sentence."""
-    kernel: Any = problem.kernel
-    values = {name: show(value) for name, value in asdict(kernel).items()}
+    kernel = problem.kernel
+    values = {name: show(value) for name, value in vars(kernel).items()}
     named = say(f"check.{type(kernel).__name__.lower()}", **values)
     numbers = ", ".join(f"{LETTERS[k]} = {show(value)}" for k, value in parameters(problem).items())
     key = problem.name

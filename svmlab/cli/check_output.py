@@ -1,17 +1,17 @@
 """The files that `svmlab check` writes: the figure, and one self-contained page."""
 
 import base64
-import io
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
+from typing import cast
 
 from svmlab.cli.check_formulation import formulation
 from svmlab.cli.check_result import CheckResult
 from svmlab.words import render
 from svmlab.words.errors import InvalidInputError
-from svmlab.words.phrases import require_choice, say
-from svmlab.words.report import Block
+from svmlab.words.phrases import require_choice, say, translate
+from svmlab.words.report import Block, Heading
 from svmlab.words.writing import write_whole
 
 SUFFIXES = {"--plot": (".png", ".pdf", ".svg"), "--report": (".html", ".htm")}
@@ -83,14 +83,14 @@ def write(
 
 
 def _picture(result: CheckResult, format: str, inches: tuple[float, float] | None = None) -> bytes:
-    from svmlab.plot import Slide, boundary, save
+    from svmlab.plot import Slide, boundary
+    from svmlab.plot.saving import rendered
 
-    figure, buffer = Slide(), io.BytesIO()
+    figure = Slide()
     if inches:
         figure.set_size_inches(inches)
     boundary(result.kkt.solution, figure.panel(), lang=result.lang)
-    save(figure, buffer, format)
-    return buffer.getvalue()
+    return rendered(figure, format)
 
 
 def page(result: CheckResult, svg: bytes) -> str:
@@ -101,8 +101,8 @@ def page(result: CheckResult, svg: bytes) -> str:
         return render.html(render.in_language(blocks, lang), labelled=True)
 
     def section(blocks: list[Block]) -> str:
-        heading, *rest = render.in_language(blocks, lang)
-        return f"<h2>{escape(heading.text)}</h2>\n{html(rest)}"
+        heading = translate(cast(Heading, blocks[0]).text, lang)
+        return f"<h2>{escape(heading)}</h2>\n{html(blocks[1:])}"
 
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
     support, total = len(result.kkt.solution.support), len(result.data.X)

@@ -3,7 +3,7 @@
 import json
 import math
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -90,9 +90,12 @@ class CheckResult(Report):
             shown = list(dict.fromkeys(worst + kkt.solution.support.tolist()))[:MOST_POINTS]
         table = kkt.points_table(shown)
         rows = [[*cells, str(row)] for cells, row in zip(table.rows, self.data.rows[shown])]
+        note = (
+            [say("check.some_points", count=len(shown), total=total)] if len(shown) < total else []
+        )
         return [
             Heading(say("check.points")),
-            *[say("check.some_points", count=len(shown), total=total)] * (len(shown) < total),
+            *note,
             Table([*table.columns, say("check.row")], rows, table.text_columns),
         ]
 
@@ -107,7 +110,6 @@ class CheckResult(Report):
         """Everything, in strict JSON and in ASCII: ∞ is null, and indices count from 0."""
         data, solution, routes = self.data, self.kkt.solution, self.routes
         problem, (negative, positive) = solution.problem, data.classes or (None, None)
-        kernel: Any = problem.kernel
         quantities = ["alpha", "b", "support", "width", "primal_objective", "dual_objective"]
         extras = [name for name in ("rho", "epsilon", "alpha_star") if hasattr(solution, name)]
         errors, count = self.errors()
@@ -127,8 +129,8 @@ class CheckResult(Report):
                 **parameters(problem),
                 **({"loss": "squared_hinge"} if problem.form.ridge is not None else {}),
                 **({"weights": problem.counts} if (problem.counts != 1).any() else {}),
-                "kernel": type(kernel).__name__,
-                **asdict(kernel),
+                "kernel": type(problem.kernel).__name__,
+                **vars(problem.kernel),
             },
             "solution": {
                 "w": solution.w if problem.linear else None,

@@ -4,9 +4,8 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,17 +17,10 @@ from svmlab.words.writing import write_whole
 FAILED, BAD_INPUT = 1, 2  # Exit codes; 0 is success.
 
 
-class Language(StrEnum):
-    """The languages of the catalogue."""
-
-    en = "en"
-    zh = "zh"
+LangOption = Annotated[Literal["en", "zh"], typer.Option(help="Language of the text.")]
 
 
-LangOption = Annotated[Language, typer.Option(help="Language of the text.")]
-
-
-def show(*things: object) -> None:
+def echo(*things: object) -> None:
     """Print reports or plain text. Text is never read as markup."""
     from rich.console import Console
 

@@ -1,20 +1,20 @@
 """`svmlab demo`: the four formulations, each solved, cross-checked, verified and drawn."""
 
-import io
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument
 
-from svmlab.cli.common import FAILED, LangOption, Language, create, running, show
+from svmlab.cli.common import FAILED, LangOption, create, echo, running
 from svmlab.words.phrases import say
 
 
 def demo(
-    directory: Annotated[
-        Path, typer.Argument(metavar="DIR", help="Where to write the figures.")
-    ] = Path("svmlab-demo"),
-    lang: LangOption = Language.en,
+    directory: Annotated[Path, Argument(metavar="DIR", help="Where to write the figures.")] = Path(
+        "svmlab-demo"
+    ),
+    lang: LangOption = "en",
 ) -> None:
     """Solve four formulations by CVXPY and by SMO, check the KKT conditions and draw them."""
     with running(lang):
@@ -24,6 +24,7 @@ def demo(
         from svmlab import RBF, Problem, check_kkt, cross_check, plot
         from svmlab.gallery import data
         from svmlab.plot.fonts import require_font
+        from svmlab.plot.saving import rendered
 
         require_font(lang)
         directory.mkdir(parents=True, exist_ok=True)
@@ -37,21 +38,20 @@ def demo(
         ]
         passed = []
         for number, (name, problem, method, draw) in enumerate(lessons, 1):
-            show("", Rule(Text(f"{number}. {say(f'demo.{name}', lang)}", "bold"), align="left"))
-            show(say(f"demo.{name}_program", lang), repr(problem), "")
+            echo("", Rule(Text(f"{number}. {say(f'demo.{name}', lang)}", "bold"), align="left"))
+            echo(say(f"demo.{name}_program", lang), repr(problem), "")
             comparison = cross_check(problem, lang=lang)
             solution = comparison.solutions[method]
             report = check_kkt(solution, lang=lang)
             passed.append(comparison.ok and report.ok)
             # The first table has compared the primal with its dual already.
-            show(report if name == "hard_margin_dual" else comparison)
+            echo(report if name == "hard_margin_dual" else comparison)
             if name == "soft_margin_dual":
-                show("", report)
+                echo("", report)
 
-            picture = io.BytesIO()
-            plot.save(draw(solution, plot.Slide().panel(), lang=lang), picture)
+            figure = draw(solution, plot.Slide().panel(), lang=lang).figure
             path = directory / f"{number}_{name}{'' if lang == 'en' else f'_{lang}'}.png"
-            ours = create(path, picture.getvalue())
-            show(say("demo.figure" if ours else "demo.kept", lang, path=path))
-        show("", say("demo.passed" if all(passed) else "demo.failed", lang))
+            ours = create(path, rendered(figure, "png"))
+            echo(say("demo.figure" if ours else "demo.kept", lang, path=path))
+        echo("", say("demo.passed" if all(passed) else "demo.failed", lang))
         raise typer.Exit(0 if all(passed) else FAILED)

@@ -1,57 +1,43 @@
 """`svmlab figures`: the figures of the course, as files."""
 
 from collections.abc import Iterable
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-import typer
+from typer import Argument, Option
 
-from svmlab.cli.common import LangOption, Language, running, show
+from svmlab.cli.common import LangOption, echo, running
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
-
-class Format(StrEnum):
-    """The kinds of file."""
-
-    png = "png"
-    pdf = "pdf"
-    svg = "svg"
-
-
-class ThemeName(StrEnum):
-    """Light slides, dark slides, or grey for paper."""
-
-    slides = "slides"
-    dark = "dark"
-    print = "print"
+Format = Literal["png", "pdf", "svg"]
+Theme = Literal["slides", "dark", "print"]
 
 
 def figures(
-    directory: Annotated[Path | None, typer.Argument(metavar="DIR", help="Where to write.")] = None,
+    directory: Annotated[Path | None, Argument(metavar="DIR", help="Where to write.")] = None,
     names: Annotated[
-        list[str] | None, typer.Argument(help="Figures by name or number; by default all.")
+        list[str] | None, Argument(help="Figures by name or number; by default all.")
     ] = None,
-    list_only: Annotated[bool, typer.Option("--list", help="Name the figures, and stop.")] = False,
-    format: Annotated[Format, typer.Option(help="Kind of file.")] = Format.png,
-    theme: Annotated[ThemeName, typer.Option(help="Colours; print is in grey.")] = ThemeName.slides,
+    list_only: Annotated[bool, Option("--list", help="Name the figures, and stop.")] = False,
+    format: Annotated[Format, Option(help="Kind of file.")] = "png",
+    theme: Annotated[Theme, Option(help="Colours; print is in grey.")] = "slides",
     colour: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="ROLE=COLOUR",
             help="A colour of your own, such as positive=navy. Repeat it for other roles: "
             "negative, accent, alarm, ink, muted, paper.",
         ),
     ] = None,
     size: Annotated[
-        str, typer.Option(help="A ratio such as 4:3, column, or inches such as 6x4.")
+        str, Option(help="A ratio such as 4:3, column, or inches such as 6x4.")
     ] = "16:9",
-    title: Annotated[bool, typer.Option(help="Whether each figure has its headline.")] = True,
+    title: Annotated[bool, Option(help="Whether each figure has its headline.")] = True,
     notation: Annotated[
-        str | None, typer.Option(help="A book's symbols: zhou, bishop, cs229 or esl.")
+        str | None, Option(help="A book's symbols: zhou, bishop, cs229 or esl.")
     ] = None,
-    lang: LangOption = Language.en,
+    lang: LangOption = "en",
 ) -> None:
     """Write the lecture figures, with frames for overlays, a GIF of SMO and an index page."""
     with running(lang):
@@ -63,7 +49,7 @@ def figures(
         if list_only:
             width = max(map(len, gallery.NAMES))
             for k, name in enumerate(gallery.NAMES, 1):
-                show(f"{k:2}  {name:{width}}  {gallery.title(name, lang=lang)}")
+                echo(f"{k:2}  {name:{width}}  {gallery.title(name, lang=lang)}")
             return
         if directory is None:
             raise InvalidInputError(say("gallery.no_folder"))
@@ -74,17 +60,17 @@ def figures(
         written = gallery.write(
             directory,
             names,
-            format=format.value,
-            lang=lang.value,
-            theme=theme.value,
+            format=format,
+            lang=lang,
+            theme=theme,
             colours=dict(map(_role_and_colour, colour or [])),
             size=size,
             title=title,
             notation=notation,
             progress=progress,
         )
-        show(*(say("gallery.kept", lang, path=path) for path in written.kept))
-        show(say("gallery.done", lang, count=len(written.files), folder=directory))
+        echo(*(say("gallery.kept", lang, path=path) for path in written.kept))
+        echo(say("gallery.done", lang, count=len(written.files), folder=directory))
 
 
 def _role_and_colour(text: str) -> tuple[str, str]:

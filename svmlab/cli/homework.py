@@ -4,9 +4,9 @@ import math
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from svmlab.cli.common import LangOption, Language, running, show
+from svmlab.cli.common import LangOption, echo, running
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
@@ -20,16 +20,16 @@ GUESSABLE = 10**12  # A student's computer could try every seed below this.
 
 
 def homework(
-    directory: Annotated[Path, typer.Argument(help="Where sheets/ and solutions/ go.")],
-    variants: Annotated[int, typer.Option(help="How many different sheets.")] = 1,
-    kind: Annotated[list[str] | None, typer.Option(help=KIND_HELP)] = None,
-    problem: Annotated[Path | None, typer.Option(metavar="FILE", help=PROBLEM_HELP)] = None,
+    directory: Annotated[Path, Argument(help="Where sheets/ and solutions/ go.")],
+    variants: Annotated[int, Option(help="How many different sheets.")] = 1,
+    kind: Annotated[list[str] | None, Option(help=KIND_HELP)] = None,
+    problem: Annotated[Path | None, Option(metavar="FILE", help=PROBLEM_HELP)] = None,
     C: Annotated[
-        float, typer.Option("--C", "-C", help="Its penalty; inf is the hard margin.")
+        float, Option("--C", "-C", help="Its penalty; inf is the hard margin.")
     ] = math.inf,
-    seed: Annotated[int | None, typer.Option(help=SEED_HELP)] = None,
-    lang: LangOption = Language.en,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing files.")] = False,
+    seed: Annotated[int | None, Option(help=SEED_HELP)] = None,
+    lang: LangOption = "en",
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace existing files.")] = False,
 ) -> None:
     """Write homework sheets, one file to print them all, worked solutions and an answer key."""
     with running(lang):
@@ -41,7 +41,7 @@ def homework(
             from svmlab.files import read_data
 
             data = read_data(problem, lang=lang)
-            show(data, "")
+            echo(data, "")
             tasks.append(data.problem(C))
         elif C != math.inf:
             raise InvalidInputError(say("homework.C_alone"))
@@ -49,10 +49,10 @@ def homework(
         write_sheets(directory, variants, kinds=kinds, seed=seed, lang=lang, overwrite=overwrite)
         names = {"sheets": "sheets", "solutions": "solutions", "printable": PRINTABLE, "form": FORM}
         paths = {field: directory / name for field, name in names.items()}
-        show(say("homework.written", lang, count=variants, **paths))
+        echo(say("homework.written", lang, count=variants, **paths))
         record = Record.read(directory, lang)
-        show(say("homework.class_seed", lang, seed=record.seed, path=directory / RECORD))
+        echo(say("homework.class_seed", lang, seed=record.seed, path=directory / RECORD))
         if record.seed < GUESSABLE:
-            show(say("homework.guessable", lang))
+            echo(say("homework.guessable", lang))
         if older := [row["sheet"] for row in record.sheets if row["sheet"] > variants]:
-            show(say("homework.older", lang, first=older[0], last=older[-1]))
+            echo(say("homework.older", lang, first=older[0], last=older[-1]))

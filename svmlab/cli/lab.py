@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from svmlab.cli.common import LangOption, Language, create, running, show
+from svmlab.cli.common import LangOption, create, echo, running
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
@@ -46,22 +46,20 @@ def without_answers(content: bytes) -> bytes:
 
 def lab(
     directory: Annotated[
-        Path, typer.Argument(metavar="DIR", help="Where to keep your copy of the course.")
+        Path, Argument(metavar="DIR", help="Where to keep your copy of the course.")
     ] = Path("svmlab-notebooks"),
-    copy_only: Annotated[
-        bool, typer.Option("--copy-only", help="Copy the notebooks, and stop.")
-    ] = False,
+    copy_only: Annotated[bool, Option("--copy-only", help="Copy the notebooks, and stop.")] = False,
     no_answers: Annotated[
-        bool, typer.Option("--no-answers", help="Copy an edition without the answers.")
+        bool, Option("--no-answers", help="Copy an edition without the answers.")
     ] = False,
     no_browser: Annotated[
-        bool, typer.Option("--no-browser", help="Print JupyterLab's address only.")
+        bool, Option("--no-browser", help="Print JupyterLab's address only.")
     ] = False,
     ip: Annotated[
         str | None,
-        typer.Option(metavar="ADDRESS", help="Where to listen, such as a container's address."),
+        Option(metavar="ADDRESS", help="Where to listen, such as a container's address."),
     ] = None,
-    lang: LangOption = Language.en,
+    lang: LangOption = "en",
 ) -> None:
     """Copy the course notebooks to a folder and open their contents page. Your edits are kept."""
     with running(lang):
@@ -77,8 +75,8 @@ def lab(
             target, content = directory / notebook.name, notebook.read_bytes()
             copied += not target.exists()
             if not create(target, without_answers(content) if no_answers else content):
-                show(say("lab.kept", lang, path=target))
-        show(say("lab.copied", lang, count=copied, folder=directory))
+                echo(say("lab.kept", lang, path=target))
+        echo(say("lab.copied", lang, count=copied, folder=directory))
         if not copy_only:
             from jupyterlab.labapp import LabApp
 

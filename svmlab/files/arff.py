@@ -34,9 +34,8 @@ def read_arff(lines: text.Lines) -> RawTable:
             raise refusal("open_quote" if row.count('"') % 2 else "arff_braces", row=n)
     declared = "\n".join(filter(ATTRIBUTE.match, lines.values())).replace('"', "'") + "\n@data\n"
     with parsing("ARFF"):  # SciPy knows no strings, which to us are the same as nominal values.
-        _, meta = loadarff(
-            io.StringIO(re.sub(r"(?im)(?<!@attribute)\s(string|date(\s.*)?)$", " {a}", declared))
-        )
+        declared = re.sub(r"(?im)(?<!@attribute)\s(string|date(\s.*)?)$", " {a}", declared)
+        _, meta = loadarff(io.StringIO(declared))
     body, _ = text.read_body(list(rows.values()), "," if "," in rows[min(rows)] else " ", ".")
     table = tabulate(body, [name.strip("'") for name in meta.names()], list(rows), [], ".")
     table.label = table.columns[-1] if meta.types()[-1] == "nominal" else None  # As Weka takes it.

@@ -7,10 +7,11 @@ from collections.abc import Collection
 import numpy as np
 
 from svmlab.files.cells import printable, to_number
-from svmlab.files.limits import listed, refusal
+from svmlab.files.limits import refusal
 from svmlab.files.table import Column, RawTable
 from svmlab.model.arrays import Vector
 from svmlab.model.labels import order
+from svmlab.words.numbers import listed
 from svmlab.words.phrases import say
 
 

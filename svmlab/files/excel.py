@@ -1,16 +1,17 @@
 """Excel workbooks."""
 
 import warnings
+from collections.abc import Iterable
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from svmlab.files.cells import is_number
 from svmlab.files.header import HEAD, find_header
-from svmlab.files.limits import listed, parsing, refusal, require_shape
+from svmlab.files.limits import parsing, refusal, require_shape
 from svmlab.files.table import RawTable, tabulate
+from svmlab.words.numbers import listed
 from svmlab.words.phrases import say
 
 Sheet = dict[int, tuple[object, ...]]  # The rows that hold something, by their numbers.
@@ -33,7 +34,7 @@ def read_excel(path: Path, sheet: str | None, header: bool | None, decimal: str 
     [name] = tables
     numbers, rows = list(sheets[name]), list(sheets[name].values())
     headings, start = find_header(heads[name], numbers, header)
-    notes: list[str] = [say("files.note_sheet", name=name)] * (len(sheets) > 1)
+    notes: list[str] = [say("files.note_sheet", name=name)] if len(sheets) > 1 else []
     if start > (headings is not None):
         notes.append(say("files.note_skipped", rows=listed(numbers[:start])))
     body = [
@@ -61,14 +62,15 @@ def load_sheets(
         sheets = {s.title: s for s in book.worksheets}
         if sheet is not None and sheet not in sheets:
             raise refusal("no_sheet", name=sheet, names=listed(sheets))
-        return {name: _rows(sheets[name]) for name in sheets if sheet in (None, name)}
+        # Row by row, since pandas would fill in the whole rectangle up to one stray, distant cell.
+        for each in sheets.values():
+            each.reset_dimensions()
+        return {name: _filled(sheets[name].values) for name in sheets if sheet in (None, name)}
 
 
-def _rows(sheet: Any) -> Sheet:
-    # Row by row, since pandas would fill in the whole rectangle up to one stray, distant cell.
-    sheet.reset_dimensions()
+def _filled(every_row: Iterable[tuple[object, ...]]) -> Sheet:
     rows, width = {}, 0
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+    for number, row in enumerate(every_row, 1):
         if any(map(_text, row)):
             rows[number], width = row, max(width, len(row))
             require_shape(len(rows), width)

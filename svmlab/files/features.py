@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from svmlab.files.limits import listed, refusal
+from svmlab.files.limits import refusal
 from svmlab.files.names import COORDINATE, PERHAPS_ROW_NUMBER, ROW_NUMBER, WEIGHT
 from svmlab.files.table import Column, RawTable
+from svmlab.words.numbers import listed
 
 SERIAL_NUMBER = 10_000  # From five digits on, numbers that are not round may be patients' ids.
 SHORTEST_PATTERN = 5  # Fewer different numbers are often consecutive or in order by chance.
@@ -78,8 +79,8 @@ def _may_be_id(table: RawTable, column: Column) -> bool:
 def _is_likely_id(table: RawTable, column: Column, features: list[Column], *, first: bool) -> bool:
     others = (other for other in features if other is not column)
     least, most = min(column.distinct), max(column.distinct)
-    filled = column.unique * len(column.cells) / (most - least + 1)
-    consecutive = filled >= (NEARLY_ALL if most > SMALL else 1)
+    filled = len(column.cells) / (most - least + 1)
+    consecutive = column.unique and filled >= (NEARLY_ALL if most > SMALL else 1)
     if table.declared:
         return consecutive and least <= 1 and (most > SMALL or not _by_hand(others))
     if PERHAPS_ROW_NUMBER.fullmatch(column.name) or (first and column.counts_rows):

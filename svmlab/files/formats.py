@@ -46,9 +46,8 @@ def read_any_text(raw: bytes, header: bool | None, decimal: str | None) -> RawTa
     """The table in ARFF, LIBSVM's or delimited text. What only looks like one is refused."""
     lines, comments = text.read_lines(raw)
     types = [comment.strip() for comment in comments.values() if comment.startswith("type: ")]
-    if any(comment.startswith("name: ") for comment in comments.values()) and (
-        types not in ([], ["type: matrix"])
-    ):
+    from_octave = any(comment.startswith("name: ") for comment in comments.values())
+    if from_octave and types not in ([], ["type: matrix"]):
         raise refusal("octave")
     if any(comment.startswith("MatrixMarket") for comment in comments.values()):
         raise refusal("not_text")

@@ -7,7 +7,7 @@ from statistics import mode
 
 from svmlab.files.cells import is_data, is_missing, is_number, is_word, to_number
 from svmlab.files.limits import refusal
-from svmlab.files.names import LABEL, is_telling
+from svmlab.files.names import LABEL, is_column_name
 
 HEAD = 100  # So many rows are enough to tell a table's layout.
 # Not #3 or a spreadsheet's #N/A, which begin rows of data, nor a column that is named #.
@@ -97,13 +97,13 @@ def find_header(
     if header is False:
         return None, start
     if wide:  # Of group names, names and units, the names are the most telling and complete.
-        best = max(wide, key=lambda k: (sum(map(is_telling, rows[k])), _filled(rows[k]), k))
+        best = max(wide, key=lambda k: (sum(map(is_column_name, rows[k])), _filled(rows[k]), k))
         return rows[best], start
     if start and _filled(names := rows[start - 1]) > 1:
         leading = [row[0] for row in rows[start:]]
         if _span(names) == shape.span - 1 and _are_row_names(leading):  # As R writes a table.
             return ["", *names], start
-        if not spaced and (_filled(names) > 2 or any(map(is_telling, names))):
+        if not spaced and (_filled(names) > 2 or any(map(is_column_name, names))):
             raise refusal("short_header", row=numbers[start - 1], names=_span(names), n=shape.span)
     if header or _is_numeric_header(rows[start:], numbers[start]):
         return rows[start], start + 1
@@ -121,7 +121,7 @@ def _is_numeric_header(rows: list[Row], number: int) -> bool:
     counts = [[str(k + base) for k in range(len(names))] for base in (0, 1)]
     if not rest:
         return False
-    if names[:-1] == counts[0][:-1] and is_telling(names[-1]) and len(names) > 1:
+    if names[:-1] == counts[0][:-1] and is_column_name(names[-1]) and len(names) > 1:
         return all(names[-1] not in row for row in rest)  # 0,1,y, unless y is a label.
     if names not in counts:
         return False
@@ -141,5 +141,7 @@ def _is_numeric_header(rows: list[Row], number: int) -> bool:
 def is_header_comment(names: Row, below: list[Row], *, spaced: bool) -> bool:
     """Whether the comment just above the data names its columns, as `numpy.savetxt` writes."""
     shape = Shape.of(below)
-    plausible = not spaced or 2 * sum(map(is_telling, names)) > len(names) or is_telling(names[-1])
+    plausible = (
+        not spaced or 2 * sum(map(is_column_name, names)) > len(names) or is_column_name(names[-1])
+    )
     return _span(names) == shape.span and all(map(is_word, names[: shape.span])) and plausible

@@ -5,11 +5,12 @@ from collections import Counter
 
 from svmlab.files.cells import is_word
 from svmlab.files.classes import matching
-from svmlab.files.limits import listed, refusal
+from svmlab.files.limits import refusal
 from svmlab.files.names import ATTRIBUTE, COORDINATE, LABEL, PERHAPS_LABEL
 from svmlab.files.table import Column, RawTable
 from svmlab.model.labels import PLAIN_PAIRS, order
 from svmlab.words.errors import InvalidInputError
+from svmlab.words.numbers import listed
 
 TWO_CODES = ({-1, 1}, {0, 1}, {1, 2})
 THREE_CODES = ({0, 1, 2}, {1, 2, 3})
@@ -62,42 +63,50 @@ def choose_label(table: RawTable, columns: list[Column], wanted: list[object]) -
         raise _ask("which_label", named)
     if named and (table.declared or not named[0].fractional or len(named[0].distinct) == 2):
         return named[0]
-    rivals, last = _rivals(columns), columns[-1]
-    if rivals == [last] or (len(rivals) == 1 and not named and _beats_last(rivals[0], columns)):
+    candidates, last = _candidates(columns), columns[-1]
+    if candidates == [last] or (
+        len(candidates) == 1 and not named and _outranks_last(candidates[0], columns)
+    ):
         ends = dict.fromkeys([columns[0], last])
-        table.note("label", [c for c in ends if c.coded and not c.textual and c not in rivals])
-        return rivals[0]
+        table.note("label", [c for c in ends if c.coded and not c.textual and c not in candidates])
+        return candidates[0]
     pairs = [column for column in columns if len(column.distinct) == 2]
-    if last.coded and not set(rivals) & set(pairs) and (last.textual or not columns[0].coded):
+    if last.coded and not set(candidates) & set(pairs) and (last.textual or not columns[0].coded):
         return last  # It has other than two classes, which is the next thing to be said.
-    likely = list(dict.fromkeys([*rivals, *pairs, last]))
+    likely = list(dict.fromkeys([*candidates, *pairs, last]))
     raise _ask("which_label", likely) if pairs else _ask("no_label", table.columns[::-1])
 
 
-def _rivals(columns: list[Column]) -> list[Column]:
+def _candidates(columns: list[Column]) -> list[Column]:
     """The columns that read like labels: two words or codes, or two whole numbers at an end."""
     first, last = columns[0], columns[-1]
-    rivals = [
+    candidates = [
         c
         for c in columns
         if len(c.distinct) == 2
         and (c.textual or c.distinct in TWO_CODES or (c in (first, last) and not c.fractional))
     ]
     if last.distinct == {-1, 1}:  # The SVM's own labels outrank features such as 0/1.
-        rivals = [column for column in rivals if column.textual or column.distinct == {-1, 1}]
-    return [first, *rivals] if first not in rivals and _first_may_be_label(columns) else rivals
+        candidates = [
+            column for column in candidates if column.textual or column.distinct == {-1, 1}
+        ]
+    return (
+        [first, *candidates]
+        if first not in candidates and _first_may_be_label(columns)
+        else candidates
+    )
 
 
-def _beats_last(rival: Column, columns: list[Column]) -> bool:
+def _outranks_last(candidate: Column, columns: list[Column]) -> bool:
     """Whether the only column of two classes is the label, though it is not the last."""
     last = columns[-1]
-    if len(rival.distinct) != 2 or not last.distinct or _named_like_classes(last):
+    if len(candidate.distinct) != 2 or not last.distinct or _named_like_classes(last):
         return False
-    if rival.textual:  # Words cannot be a feature, so it takes plain codes to doubt them.
-        answers = order(*(word.lower() for word in rival.distinct)) in PLAIN_PAIRS
-        codes = last.coded if ATTRIBUTE.fullmatch(rival.name) else last.distinct in THREE_CODES
-        return answers or _named_like_classes(rival) or not codes
-    return rival is columns[0] and (rival.distinct == {-1, 1} or not last.coded)
+    if candidate.textual:  # Words cannot be a feature, so it takes plain codes to doubt them.
+        answers = order(*(word.lower() for word in candidate.distinct)) in PLAIN_PAIRS
+        codes = last.coded if ATTRIBUTE.fullmatch(candidate.name) else last.distinct in THREE_CODES
+        return answers or _named_like_classes(candidate) or not codes
+    return candidate is columns[0] and (candidate.distinct == {-1, 1} or not last.coded)
 
 
 def _first_may_be_label(columns: list[Column]) -> bool:

@@ -7,10 +7,11 @@ from itertools import dropwhile
 import numpy as np
 
 from svmlab.files.cells import is_data
-from svmlab.files.limits import MOST_COLUMNS, listed, refusal, require_shape
+from svmlab.files.limits import MOST_COLUMNS, refusal, require_shape
 from svmlab.files.table import Column, RawTable, declare
 from svmlab.files.text import Lines, head
 from svmlab.model.arrays import Matrix, Vector
+from svmlab.words.numbers import listed
 from svmlab.words.phrases import say
 
 SPARSE_ROW = re.compile(r"\s*[^\s,;:]+\s+(qid:\d+\s+)?\d+:[^\s:]+(\s+\d+:|\s*$|\s+#)")

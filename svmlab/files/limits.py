@@ -1,6 +1,6 @@
 """How large a file may be, and how a reader refuses one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from svmlab.words.errors import InvalidInputError, SvmlabError
@@ -14,12 +14,6 @@ MOST_COLUMNS = 100_000
 def refusal(key: str, /, **values: object) -> InvalidInputError:
     """The error with this entry of the catalogue as its message."""
     return InvalidInputError(say(f"files.{key}", **values))
-
-
-def listed(things: Iterable[object], most: int = 12) -> str:
-    """Names or numbers for a message, cut short after `most`."""
-    words = list(map(str, things))
-    return ", ".join(words[:most] + ["…"] * (len(words) > most))
 
 
 def require_bytes(size: int, most: int = MOST_BYTES) -> None:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from svmlab.files.limits import listed, parsing, refusal, require_shape
+from svmlab.files.limits import parsing, refusal, require_shape
 from svmlab.files.names import LABEL
 from svmlab.files.table import Column, RawTable, as_cells, declare, tabulate
 from svmlab.model.arrays import Matrix, as_array
+from svmlab.words.numbers import listed
 from svmlab.words.phrases import say
 
 Variables = dict[str, Matrix]
@@ -77,7 +78,7 @@ def from_variables(variables: Variables, label: object, weights: object, need_y:
         M = arrays[points[0]]
         require_shape(*M.shape)
         return tabulate(list(map(as_cells, M.T)), None, np.arange(len(M)) + 1, [], ".")
-    ys = named or ys * need_y
+    ys = named or (ys if need_y else [])
     Xs = _partners([name for name in points if name not in ys], ys[0] if ys else "")
     if not {"y", "Y"} & {*vectors} - {*ys}:  # Of several, X is meant, unless it has its own y.
         Xs = [name for name in Xs if name in ("X", "x")] or Xs

@@ -27,6 +27,6 @@ WEIGHT = re.compile(r"(?i)(sample|instance|case)[ _.-]?weights?|(样本)?权重"
 COORDINATE = re.compile(r"(?i)[xyz]|(x|f|feature|特征)[ _]?[\d₀-₉]+")
 
 
-def is_telling(name: str) -> bool:
+def is_column_name(name: str) -> bool:
     """Whether this is a name that only a header would hold."""
     return bool(name) and any(kind.fullmatch(name) for kind in (LABEL, ROW_NUMBER, COORDINATE))

@@ -86,7 +86,7 @@ def read_data(
 
     chosen = [] if features is None else _find_columns(table, features)
     weight = [] if weights is None else [table.find(weights)]
-    wanted = _items(classes) if classes is not None else [positive] * (positive is not None)
+    wanted = _items(classes) if classes is not None else [] if positive is None else [positive]
     given = {*chosen, *weight}
     free = [c for c in table.columns if c not in given and not is_named_index(table, c)]
     target: Column | None

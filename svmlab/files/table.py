@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from svmlab.files import cells
-from svmlab.files.limits import listed, refusal, require_shape
+from svmlab.files.limits import refusal, require_shape
 from svmlab.model.arrays import Matrix, Vector
+from svmlab.words.numbers import listed
 from svmlab.words.phrases import say
 
 TOTAL = re.compile(

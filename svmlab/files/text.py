@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from itertools import islice, repeat
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,10 @@ from bs4 import UnicodeDammit
 
 from svmlab.files.cells import is_number, is_word
 from svmlab.files.header import COMMENT, HEAD, Row, find_header, is_header_comment
-from svmlab.files.limits import listed, parsing, refusal, require_shape
+from svmlab.files.limits import parsing, refusal, require_shape
 from svmlab.files.table import RawTable, tabulate
 from svmlab.model.arrays import Vector
+from svmlab.words.numbers import listed
 from svmlab.words.phrases import say
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # In a tie the earlier wins.
@@ -24,7 +24,7 @@ COMMA, QUOTED_COMMA = re.compile(r",\d"), re.compile(r'"[ +−-]*[\d.\xa0\u202f]
 DECIMAL_COMMA = re.compile(r"(?<![^\s;|-])(0,\d+|\d+,(\d\d?|\d{4,}))(?![^\s;|])")  # Not like 1,234.
 # Before 3.1 pandas may round a number's last digit wrongly unless told; since, telling it warns.
 OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-EXACT: Any = {"float_precision": "round_trip"} if OLD_PANDAS else {}
+EXACT = {"float_precision": "round_trip"} if OLD_PANDAS else {}
 
 Lines = dict[int, str]  # By their numbers in the file.
 

@@ -6,7 +6,7 @@ import cvxpy as cp
 import numpy as np
 
 from svmlab.model import arrays
-from svmlab.model.arrays import ArrayLike, Matrix, Vector
+from svmlab.model.arrays import ArrayLike
 from svmlab.model.coordinates import factor
 from svmlab.model.validity import require_valid_gram
 from svmlab.words.errors import InvalidInputError
@@ -76,12 +76,13 @@ def too_large(points: int, features: float | None) -> str | None:
     return None
 
 
-def quadratic(alpha: cp.Variable, y: Vector, K: Matrix) -> cp.Expression:
+def quadratic(alpha: cp.Variable, signs: cp.Constant, gram: cp.Constant) -> cp.Expression:
     """ΣΣαᵢαⱼyᵢyⱼKᵢⱼ, once K is known to be positive semidefinite.
 
     CVXPY tests that to an absolute 1e-10, which rejects valid matrices in large units; told to
     skip the test, it calls an indefinite problem solved. So the test is ours, relative to scale.
     """
+    y, K = np.asarray(signs.value), np.asarray(gram.value)
     if K.shape != (len(K), len(K)):
         raise InvalidInputError(say("input.kernel_shape", wanted=(len(K),) * 2, shape=K.shape))
     if why := too_large(len(K), None):

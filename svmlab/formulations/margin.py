@@ -5,16 +5,15 @@ an entry per point. Pass Φ(X) for X to work in an explicit feature space.
 """
 
 import math
-from typing import Any
 
 import cvxpy as cp
 
 from svmlab.formulations.inputs import Units, labelled, penalty, quadratic, weighted_sum
-from svmlab.model.arrays import Matrix
+from svmlab.model.arrays import ArrayLike, Matrix, Vector
 from svmlab.model.problem import Problem
 
 
-def hard_margin_primal(X: Any, y: Any) -> cp.Problem:
+def hard_margin_primal(X: ArrayLike, y: ArrayLike) -> cp.Problem:
     """min ½‖w‖²  subject to  yᵢ(w·xᵢ + b) ≥ 1.  The constraint's multiplier is α."""
     X, y = labelled(X, y)
     w, b = cp.Variable(X.shape[1], name="w"), cp.Variable(name="b")
@@ -24,7 +23,7 @@ def hard_margin_primal(X: Any, y: Any) -> cp.Problem:
     )
 
 
-def hard_margin_dual(X: Any, y: Any) -> cp.Problem:
+def hard_margin_dual(X: ArrayLike, y: ArrayLike) -> cp.Problem:
     """max Σαᵢ − ½‖Σαᵢyᵢxᵢ‖²  subject to  Σαᵢyᵢ = 0,  αᵢ ≥ 0.  The equality's multiplier is b."""
     X, y = labelled(X, y)
     alpha = cp.Variable(y.size, name="alpha")
@@ -38,7 +37,7 @@ def hard_margin_dual(X: Any, y: Any) -> cp.Problem:
     )
 
 
-def soft_margin_primal(X: Any, y: Any, C: Any) -> cp.Problem:
+def soft_margin_primal(X: ArrayLike, y: ArrayLike, C: ArrayLike) -> cp.Problem:
     """min ½‖w‖² + CΣξᵢ  subject to  yᵢ(w·xᵢ + b) ≥ 1 − ξᵢ,  ξᵢ ≥ 0.  The multipliers: α and μ."""
     X, y = labelled(X, y)
     C = penalty(C, y.size)
@@ -53,7 +52,7 @@ def soft_margin_primal(X: Any, y: Any, C: Any) -> cp.Problem:
     )
 
 
-def soft_margin_dual(X: Any, y: Any, C: Any) -> cp.Problem:
+def soft_margin_dual(X: ArrayLike, y: ArrayLike, C: ArrayLike) -> cp.Problem:
     """max Σαᵢ − ½‖Σαᵢyᵢxᵢ‖²  subject to  Σαᵢyᵢ = 0,  0 ≤ αᵢ ≤ C.  The multiplier of α ≤ C is ξ."""
     X, y = labelled(X, y)
     C = penalty(C, y.size)
@@ -69,7 +68,7 @@ def soft_margin_dual(X: Any, y: Any, C: Any) -> cp.Problem:
     )
 
 
-def kernel_dual(K: Any, y: Any, C: Any = math.inf) -> cp.Problem:
+def kernel_dual(K: ArrayLike, y: ArrayLike, C: ArrayLike = math.inf) -> cp.Problem:
     """max Σαᵢ − ½ΣΣαᵢαⱼyᵢyⱼKᵢⱼ  subject to  Σαᵢyᵢ = 0,  0 ≤ αᵢ ≤ C.
 
     The points are gone: only their Gram matrix K is left. C = ∞ is the hard margin.
@@ -77,7 +76,7 @@ def kernel_dual(K: Any, y: Any, C: Any = math.inf) -> cp.Problem:
     K, y = labelled(K, y)
     alpha, hard = cp.Variable(y.size, name="alpha"), isinstance(C, float) and math.inf == C
     return cp.Problem(
-        cp.Maximize(cp.sum(alpha) - quadratic(alpha, y.value, K.value) / 2),
+        cp.Maximize(cp.sum(alpha) - quadratic(alpha, y, K) / 2),
         [
             (y @ alpha == 0).set_label("balance"),
             (alpha >= 0).set_label("lower"),
@@ -86,7 +85,7 @@ def kernel_dual(K: Any, y: Any, C: Any = math.inf) -> cp.Problem:
     )
 
 
-def squared_hinge_primal(X: Any, y: Any, C: Any) -> cp.Problem:
+def squared_hinge_primal(X: ArrayLike, y: ArrayLike, C: ArrayLike) -> cp.Problem:
     """min ½‖w‖² + CΣξᵢ²  subject to  yᵢ(w·xᵢ + b) ≥ 1 − ξᵢ.  A negative ξ would gain nothing."""
     X, y = labelled(X, y)
     C = penalty(C, y.size)
@@ -98,7 +97,7 @@ def squared_hinge_primal(X: Any, y: Any, C: Any) -> cp.Problem:
     )
 
 
-def squared_hinge_dual(X: Any, y: Any, C: Any) -> cp.Problem:
+def squared_hinge_dual(X: ArrayLike, y: ArrayLike, C: ArrayLike) -> cp.Problem:
     """max Σαᵢ − ½‖Σαᵢyᵢxᵢ‖² − Σαᵢ²/(4C)  subject to  Σαᵢyᵢ = 0,  αᵢ ≥ 0."""
     X, y = labelled(X, y)
     C = penalty(C, y.size)
@@ -131,5 +130,5 @@ def dual(problem: Problem, X: Matrix, units: Units) -> cp.Problem:
     return hard_margin_dual(X, y) if problem.hard else soft_margin_dual(X, y, C)
 
 
-def _penalties(problem: Problem, units: Units) -> Any:
+def _penalties(problem: Problem, units: Units) -> Vector | float:
     return (problem.penalties if problem.weighted and not problem.hard else problem.C) / units.alpha

@@ -1,15 +1,15 @@
 """The ν-SVM's programs. With weights s, each ξᵢ counts sᵢ times and N is their sum."""
 
-from typing import Any
-
 import cvxpy as cp
 
 from svmlab.formulations.inputs import Units, labelled, shares, weighted_sum
-from svmlab.model.arrays import Matrix
+from svmlab.model.arrays import ArrayLike, Matrix
 from svmlab.model.nu import NuProblem
 
 
-def nu_primal(X: Any, y: Any, nu: Any, weights: Any = None) -> cp.Problem:
+def nu_primal(
+    X: ArrayLike, y: ArrayLike, nu: float, weights: ArrayLike | None = None
+) -> cp.Problem:
     """min ½‖w‖² − νρ + Σξᵢ/N  subject to  yᵢ(w·xᵢ + b) ≥ ρ − ξᵢ,  ξᵢ ≥ 0,  ρ ≥ 0."""
     X, y = labelled(X, y)
     nu, s, N = shares(nu, weights, y.size)
@@ -25,7 +25,7 @@ def nu_primal(X: Any, y: Any, nu: Any, weights: Any = None) -> cp.Problem:
     )
 
 
-def nu_dual(X: Any, y: Any, nu: Any, weights: Any = None) -> cp.Problem:
+def nu_dual(X: ArrayLike, y: ArrayLike, nu: float, weights: ArrayLike | None = None) -> cp.Problem:
     """max −½‖Σαᵢyᵢxᵢ‖²  subject to  Σαᵢyᵢ = 0,  0 ≤ αᵢ ≤ 1/N,  Σαᵢ ≥ ν, whose multiplier is ρ."""
     X, y = labelled(X, y)
     nu, s, N = shares(nu, weights, y.size)

@@ -1,15 +1,13 @@
 """The one-class SVM's programs. With weights s, each ξᵢ counts sᵢ times and N is their sum."""
 
-from typing import Any
-
 import cvxpy as cp
 
 from svmlab.formulations.inputs import Units, points, shares, weighted_sum
-from svmlab.model.arrays import Matrix
+from svmlab.model.arrays import ArrayLike, Matrix
 from svmlab.model.one_class import OneClassProblem
 
 
-def one_class_primal(X: Any, nu: Any, weights: Any = None) -> cp.Problem:
+def one_class_primal(X: ArrayLike, nu: float, weights: ArrayLike | None = None) -> cp.Problem:
     """min ½‖w‖² − ρ + Σξᵢ/(νN)  subject to  w·xᵢ ≥ ρ − ξᵢ,  ξᵢ ≥ 0."""
     X = points(X)
     nu, s, N = shares(nu, weights, X.shape[0])
@@ -24,7 +22,7 @@ def one_class_primal(X: Any, nu: Any, weights: Any = None) -> cp.Problem:
     )
 
 
-def one_class_dual(X: Any, nu: Any, weights: Any = None) -> cp.Problem:
+def one_class_dual(X: ArrayLike, nu: float, weights: ArrayLike | None = None) -> cp.Problem:
     """max −½‖Σαᵢxᵢ‖²  subject to  Σαᵢ = 1,  0 ≤ αᵢ ≤ 1/(νN)."""
     X = points(X)
     nu, s, N = shares(nu, weights, X.shape[0])

@@ -1,22 +1,23 @@
 """The programs of support vector regression. C may have an entry per point; CN is then ΣCᵢ."""
 
-from typing import Any
-
 import cvxpy as cp
+from cvxpy import Constant, Expression
 
 from svmlab.formulations.inputs import Units, named, penalty, points, shares, weighted_sum
-from svmlab.model.arrays import Matrix, as_size, as_vector
+from svmlab.model.arrays import ArrayLike, Matrix, Vector, as_size, as_vector
 from svmlab.model.regression import RegressionProblem
 
+Rules = list[cp.Constraint]
 
-def svr_primal(X: Any, t: Any, C: Any, epsilon: Any) -> cp.Problem:
+
+def svr_primal(X: ArrayLike, t: ArrayLike, C: ArrayLike, epsilon: float) -> cp.Problem:
     """min ½‖w‖² + CΣ(ξᵢ + ξᵢ*)  subject to  tᵢ − f(xᵢ) ≤ ε + ξᵢ,  f(xᵢ) − tᵢ ≤ ε + ξᵢ*,  ξ ≥ 0."""
     X, t, C = _checked(X, t, C)
     cost, constraints = _tube(X, t, C, named("epsilon", as_size("epsilon", epsilon)))
     return cp.Problem(cp.Minimize(cost), constraints)
 
 
-def nu_svr_primal(X: Any, t: Any, C: Any, nu: Any) -> cp.Problem:
+def nu_svr_primal(X: ArrayLike, t: ArrayLike, C: ArrayLike, nu: float) -> cp.Problem:
     """The same, with ε ≥ 0 a variable that costs CνNε."""
     X, t, C = _checked(X, t, C)
     epsilon = cp.Variable(name="epsilon")
@@ -27,7 +28,7 @@ def nu_svr_primal(X: Any, t: Any, C: Any, nu: Any) -> cp.Problem:
     )
 
 
-def _tube(X: Any, t: Any, C: Any, epsilon: cp.Expression) -> tuple[cp.Expression, list[Any]]:
+def _tube(X: Constant, t: Constant, C: Constant, epsilon: Expression) -> tuple[Expression, Rules]:
     w, b = cp.Variable(X.shape[1], name="w"), cp.Variable(name="b")
     xi, xi_star = cp.Variable(t.size, name="xi"), cp.Variable(t.size, name="xi_star")
     return cp.sum_squares(w) / 2 + weighted_sum(C, xi + xi_star), [
@@ -38,7 +39,7 @@ def _tube(X: Any, t: Any, C: Any, epsilon: cp.Expression) -> tuple[cp.Expression
     ]
 
 
-def svr_dual(X: Any, t: Any, C: Any, epsilon: Any) -> cp.Problem:
+def svr_dual(X: ArrayLike, t: ArrayLike, C: ArrayLike, epsilon: float) -> cp.Problem:
     """max Σtᵢ(αᵢ − αᵢ*) − εΣ(αᵢ + αᵢ*) − ½‖Σ(αᵢ − αᵢ*)xᵢ‖²  s.t.  Σ(αᵢ − αᵢ*) = 0,  0 ≤ α ≤ C."""
     X, t, C = _checked(X, t, C)
     gain, used, constraints = _boxes(X, t, C)
@@ -46,7 +47,7 @@ def svr_dual(X: Any, t: Any, C: Any, epsilon: Any) -> cp.Problem:
     return cp.Problem(cp.Maximize(gain - epsilon * used), constraints)
 
 
-def nu_svr_dual(X: Any, t: Any, C: Any, nu: Any) -> cp.Problem:
+def nu_svr_dual(X: ArrayLike, t: ArrayLike, C: ArrayLike, nu: float) -> cp.Problem:
     """The same without the term in ε, which is now the multiplier of Σ(αᵢ + αᵢ*) ≤ CνN."""
     X, t, C = _checked(X, t, C)
     gain, used, constraints = _boxes(X, t, C)
@@ -54,7 +55,7 @@ def nu_svr_dual(X: Any, t: Any, C: Any, nu: Any) -> cp.Problem:
     return cp.Problem(cp.Maximize(gain), [*constraints, budget])
 
 
-def _boxes(X: Any, t: Any, C: Any) -> tuple[cp.Expression, cp.Expression, list[Any]]:
+def _boxes(X: Constant, t: Constant, C: Constant) -> tuple[Expression, Expression, Rules]:
     alpha, alpha_star = cp.Variable(t.size, name="alpha"), cp.Variable(t.size, name="alpha_star")
     w = X.T @ (alpha - alpha_star)
     constraints = [
@@ -67,12 +68,12 @@ def _boxes(X: Any, t: Any, C: Any) -> tuple[cp.Expression, cp.Expression, list[A
     return t @ (alpha - alpha_star) - cp.sum_squares(w) / 2, cp.sum(alpha + alpha_star), constraints
 
 
-def _checked(X: Any, t: Any, C: Any) -> tuple[cp.Constant, ...]:
+def _checked(X: ArrayLike, t: ArrayLike, C: ArrayLike) -> tuple[Constant, ...]:
     X = points(X)
     return X, named("t", as_vector("t", t, X.shape[0])), penalty(C, X.shape[0])
 
 
-def _budget(C: cp.Constant, nu: Any, count: int) -> cp.Expression:
+def _budget(C: Constant, nu: float, count: int) -> Expression:
     nu, _, N = shares(nu, None, count)
     return nu * cp.sum(C) if C.ndim else C * nu * N
 
@@ -87,7 +88,7 @@ def dual(problem: RegressionProblem, X: Matrix, units: Units) -> cp.Problem:
     return (svr_dual if problem.nu is None else nu_svr_dual)(X, *_data(problem, units))
 
 
-def _data(problem: RegressionProblem, units: Units) -> tuple[Any, ...]:
+def _data(problem: RegressionProblem, units: Units) -> tuple[Vector, Vector | float, float]:
     C = problem.C if problem.weights is None else problem.C * problem.weights
     tube = problem.nu or problem.epsilon / units.f
     return (problem.t - units.origin) / units.f, C / units.alpha, tube

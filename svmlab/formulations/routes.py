@@ -21,6 +21,8 @@ from svmlab.model.kernels import feature_count
 from svmlab.words.errors import ConvergenceError, InvalidInputError
 from svmlab.words.phrases import say
 
+MANY_POINTS = 500  # Past this, the solver's quick settings are worth a first try.
+
 
 def primal(problem: Model) -> cp.Problem:
     """A problem's primal, in its own units and without its points of weight 0.
@@ -67,16 +69,14 @@ def answers(problem: Model, method: str, centred: Matrix) -> Iterator[tuple[Vect
     X = (_uncentred(problem, method) if form.total else centred)[counted]
     state = getattr(problem.programs, method)
     stated = problem if counted.all() else problem.subset(counted)
-    choices = _units(form)
-    hurried = [(QUICK, choices[0])] if len(X) > 500 else []
-    for settings, units in [*hurried, *product([SETTINGS, {}], choices)]:
+    choices, per_point = _units(form), len(form.p) // len(counted)
+    quick = [(QUICK, choices[0])] if len(X) > MANY_POINTS else []
+    for settings, units in [*quick, *product([SETTINGS, {}], choices)]:
         with suppress(ConvergenceError):
             program = state(stated, X * math.sqrt(units.alpha / units.f), units)
             attempt(program, settings)
             alpha = np.zeros(len(form.p))
-            alpha[form.per_variable(counted)] = _multipliers(
-                program, method, len(form.p) // len(counted)
-            )
+            alpha[form.per_variable(counted)] = _multipliers(program, method, per_point)
             yield alpha * units.alpha, program.value * units.alpha * units.f, units
 
 
@@ -102,6 +102,5 @@ def _multipliers(program: cp.Problem, method: str, count: int) -> Vector:
     """α, then any α*: the multipliers of the primal's first constraints, or the dual's unknowns."""
     if method == "primal":
         return np.concatenate([rule.dual_value for rule in program.constraints[:count]])
-    return np.concatenate(
-        [program.var_dict[name].value for name in ["alpha", "alpha_star"][:count]]
-    )
+    names = ["alpha", "alpha_star"][:count]
+    return np.concatenate([program.var_dict[name].value for name in names])

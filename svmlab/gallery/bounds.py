@@ -3,12 +3,12 @@
 import numpy as np
 
 from svmlab import plot
-from svmlab.gallery.page import Page, bare, draw, sampled, write
+from svmlab.gallery.page import Page
 from svmlab.model.arrays import Matrix
 from svmlab.model.problem import Problem
 from svmlab.plot.decision import level_curve
 from svmlab.plot.kernels import cube
-from svmlab.plot.pen import DASHED, DOTTED
+from svmlab.plot.pen import DASHED, DOTTED, NOWHERE
 from svmlab.solving import solve
 from svmlab.words.numbers import show
 
@@ -22,20 +22,20 @@ def _lagrangian(at: Matrix) -> Matrix:
 def saddle(page: Page) -> None:
     """Each player's best reply to the other, on the surface and on its map."""
     left, right = page.cells(1, 1)
-    surface, chart, theme = page.pen(left, projection="3d"), page.pen(right), page.theme
+    surface, chart, theme = page.panel(left, projection="3d"), page.panel(right), page.theme
     best = solve(Problem([1, -1], [1, -1]))
     point = np.array([best.w[0], best.alpha[0]])
     chart.ax.set(xlim=(0, 2), ylim=(-0.04, 1))
-    cube(surface, np.array([0, 0, -0.3]), np.array([2, 1, 2]), ["w", "α", "L"])
-    surface.ax.view_init(25, -114)
+    ax3d = cube(surface, np.array([0, 0, -0.3]), np.array([2, 1, 2]), ["w", "α", "L"])
+    ax3d.view_init(25, -114)
     mesh = np.dstack(np.meshgrid(np.linspace(0, 2, 13), np.linspace(0, 1, 13)))
-    wires = surface.ax.plot_wireframe(*mesh.T, _lagrangian(mesh).T)
+    wires = ax3d.plot_wireframe(*mesh.T, _lagrangian(mesh).T)
     wires.set(color=theme.muted, linewidth=0.8 * surface.weight, zorder=1)
-    grid = sampled(chart, _lagrangian)
+    grid = chart.sampled(_lagrangian)
     for level in (0.1, 0.3, 0.45, 0.6, 0.9, 1.4):
         chart.line(level_curve(grid, level), theme.muted, 1)
     chart.ax.contourf(*grid, [best.primal_objective, 9], colors=[theme.muted], alpha=0.15)
-    chart.area(np.empty((0, 2)), theme.muted, 0.15, label=page.say("high"))
+    chart.area(NOWHERE, theme.muted, 0.15, label=page.say("high"))
     s = np.linspace(0, 1, 41)
     lowest = np.column_stack([2 * s, s])  # ∂L/∂w = 0. For w < 1, L rises with α without end.
     highest = np.vstack([np.column_stack([2 - s, 0 * s]), [(1, 1)]])
@@ -79,10 +79,9 @@ def supporting_line(page: Page) -> None:
         pen.ticks(pen.ax.yaxis, heights)
         pen.ax.tick_params("y", labelsize=pen.size, labelcolor=theme.ink)
         pen.arrow((0, 0.15), (u[0] + 0.1, 0.15), theme.ink, width=1.5)
-        write(pen, page.say("feasible"), (-0.75, 0.38))
+        pen.text(page.say("feasible"), (-0.75, 0.38))
         pen.ticks(pen.ax.xaxis, {0: "0"})
-        leftmost = pen.ax.get_subplotspec().is_first_col()
-        pen.name_axes(page.say("constraint"), page.say("objective") if leftmost else "")
+        pen.name_axes(page.say("constraint"), "" if hump else page.say("objective"))
         pen.ax.yaxis.labelpad = pen.size / 1.5
         pen.title(page.say("hump" if hump else "convex"))
     page.legend()
@@ -93,12 +92,12 @@ def sensitivity(page: Page) -> None:
     import cvxpy as cp
 
     (left, right), theme = page.cells(1, 1.15), page.theme
-    plane, pen = page.pen(left, (-0.4, 4.6, -0.4, 4.4)), page.pen(right)
+    plane, pen = page.panel(left, (-0.4, 4.6, -0.4, 4.4)), page.panel(right)
     corners = np.array([(0.1, 4), (1, 1.75), (2.8, 0.4), (4.3, 0.25), (4.3, 4)])
     outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * [1, -1]
     x, place = cp.Variable(2), 2
     wall, inside = x[0] <= place, outward @ x <= (outward * corners).sum(axis=1)
-    drawing = draw(plot.sensitivity, cp.Problem(cp.Minimize(x[1]), [wall, inside]), pen, rule=wall)
+    drawing = pen.draw(plot.sensitivity, cp.Problem(cp.Minimize(x[1]), [wall, inside]), rule=wall)
     found = drawing.sensitivity
     best = np.array([place, found.value])
     plane.area(np.array([*corners[:2], best, (place, 4)]), theme.accent, label=page.say("feasible"))
@@ -110,7 +109,7 @@ def sensitivity(page: Page) -> None:
     plane.line(trail, theme.positive, 3.5)
     plane.rings(drawing.changes.get_offsets() + np.array([place, 0]), size=15)
     plane.dots(best, size=21, marker="*")
-    bare(plane)
+    plane.hide_axes()
     plane.name_axes("x₁", "x₂")
     plane.title(page.say("program", place=place))
     drawing.tangent.set_label(page.say("tangent", slope=show(found.slope, digits=3)))

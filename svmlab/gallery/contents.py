@@ -2,10 +2,10 @@
 
 import base64
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count
-from typing import Any, Unpack
+from typing import Unpack
 
 from matplotlib import style
 from matplotlib.transforms import Bbox
@@ -24,12 +24,12 @@ from svmlab.gallery import (
 )
 from svmlab.gallery.page import Design, Page, notation_of
 from svmlab.plot.canvas import Slide
-from svmlab.plot.saving import rendered, resolution
+from svmlab.plot.saving import rendered
 from svmlab.words.notation import Choice
 from svmlab.words.phrases import require_choice, say
 
 # In the order of the course.
-FIGURES: dict[str, Any] = {
+FIGURES: dict[str, Callable[[Page], object]] = {
     draw.__name__: draw
     for draw in [
         *(margins.many_separators, margins.distance, margins.functional_and_geometric),
@@ -45,8 +45,7 @@ FIGURES: dict[str, Any] = {
     ]
 }
 NAMES = tuple(FIGURES)
-ANIMATED = "smo_animation"
-WITH_FRAMES = ("maximum_margin", ANIMATED)
+WITH_FRAMES = LAYERED, ANIMATED = "maximum_margin", "smo_animation"
 GIF_SCALE = 0.6  # Of the PNG, to keep the file small.
 FRAME_TIME, FINAL_TIME = 900, 3000  # Milliseconds.
 
@@ -101,14 +100,14 @@ def frames(name: str, **design: Unpack[Design]) -> list[Slide]:
     """Overlays on fixed axes: the layers of "maximum_margin", or the steps of "smo_animation"."""
     require_choice("name", name, WITH_FRAMES)
     with style.context("default"):
-        return list(_steps(design) if name == ANIMATED else _layers(name, design))
+        return list(_steps(design) if name == ANIMATED else _layers(design))
 
 
-def _layers(name: str, design: Design) -> Iterator[Slide]:
+def _layers(design: Design) -> Iterator[Slide]:
     """Later layers are there but transparent, so that no label moves when they appear."""
     for shown in count(1):
-        page = Page(name, **design)
-        later = FIGURES[name](page)[shown:]
+        page = Page(LAYERED, **design)
+        later = margins.maximum_margin(page)[shown:]
         for artist in chain(*later):
             artist.set_alpha(0)
         yield page.finish()
@@ -149,7 +148,7 @@ def animation(**design: Unpack[Design]) -> Animation:
 def pixels(slide: Slide) -> Image.Image:
     """A figure as a picture."""
     with style.context("default"):  # TIFF, because it spends no time on compression.
-        return Image.open(io.BytesIO(rendered(slide, "tiff", resolution(slide)))).convert("RGB")
+        return Image.open(io.BytesIO(rendered(slide, "tiff"))).convert("RGB")
 
 
 def in_256_colours(picture: Image.Image) -> Image.Image:
@@ -161,8 +160,6 @@ def as_animation(pictures: list[Image.Image]) -> Animation:
     """Frames joined into a GIF that loops, with a rest on the last."""
     size = (round(GIF_SCALE * pictures[0].width), round(GIF_SCALE * pictures[0].height))
     first, *rest = (in_256_colours(p.resize(size, Image.Resampling.BOX)) for p in pictures)
-    times = [FRAME_TIME] * len(rest) + [FINAL_TIME]
-    first.save(
-        gif := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=times, loop=0
-    )
+    gif, times = io.BytesIO(), [FRAME_TIME] * len(rest) + [FINAL_TIME]
+    first.save(gif, "GIF", save_all=True, append_images=rest, duration=times, loop=0)
     return Animation(gif.getvalue())

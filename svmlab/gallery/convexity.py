@@ -4,14 +4,15 @@ import numpy as np
 from matplotlib.path import Path
 
 from svmlab.gallery import data
-from svmlab.gallery.page import Page, bare, frame, sampled, write
+from svmlab.gallery.page import Page
+from svmlab.gallery.panel import Panel
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.plot.decision import level_curve
-from svmlab.plot.pen import DASHED, Pen
+from svmlab.plot.pen import DASHED
 from svmlab.words.numbers import show, show_vector, symbol
 
 
-def _chord(page: Page, pen: Pen, region: Matrix, start: Vector, end: Vector) -> None:
+def _chord(page: Page, pen: Panel, region: Matrix, start: Vector, end: Vector) -> None:
     """A chord, with the part that leaves a region marked, and the verdict under the region."""
     chord, theme = np.linspace(start, end, 200), page.theme
     outside = ~Path(region).contains_points(chord[1:-1])
@@ -21,7 +22,7 @@ def _chord(page: Page, pen: Pen, region: Matrix, start: Vector, end: Vector) -> 
     pen.line(chord[1:-1][outside], theme.alarm, 3, ls=(0, (1, 0.7)), label=page.say("outside"))
     pen.dots([start, end], theme.ink, 8)
     verdict, colour = ("no", theme.alarm) if outside.any() else ("yes", theme.accent)
-    write(pen, page.say(verdict), (0, region[:, 1].min() - 0.24), colour)
+    pen.text(page.say(verdict), (0, region[:, 1].min() - 0.24), colour)
 
 
 def convex_or_not(page: Page) -> None:
@@ -41,7 +42,7 @@ def convex_or_not(page: Page) -> None:
         _chord(page, functions, region, graph[10], graph[116])
     for pen, key in [(sets, "sets"), (functions, "functions")]:
         pen.ax.set(xlim=(-1.6, 1.6), ylim=(-2, 2))
-        bare(pen)
+        pen.hide_axes()
         pen.title(page.say(key))
     points, y = np.array([-2.2, -1.3, 0.9, -0.5, 0.1, 1.6, 2.4]), np.repeat([-1, 1], [3, 4])
     b = np.linspace(-3, 3, 1201)
@@ -50,8 +51,8 @@ def convex_or_not(page: Page) -> None:
     losses.line(np.column_stack([b, hinge]), theme.accent, 3.5)
     losses.line(np.column_stack([b, errors]), theme.alarm)
     losses.ax.set(xlim=(-3, 3), ylim=(-0.9, 9.6), xticks=[], yticks=[])
-    write(losses, page.say("hinge"), (0, 8.3), theme.accent)
-    write(losses, page.say("flats"), (0, 0), theme.alarm)
+    losses.text(page.say("hinge"), (0, 8.3), theme.accent)
+    losses.text(page.say("flats"), (0, 0), theme.alarm)
     losses.name_axes("b", "")
     losses.title(page.say("losses"))
     page.legend()
@@ -81,11 +82,11 @@ def kkt_cone(page: Page) -> None:
             pen.arrow(corner, corner + normals[i], theme.ink)
             pen.label("∇" + symbol("g", i), corner + 1.08 * normals[i])
         for i, along in enumerate([0.4, 0.55, 0.3]):  # Between the contours.
-            write(pen, symbol("g", i), corners[i] + along * edges[i] - 0.27 * normals[i])
+            pen.text(symbol("g", i), corners[i] + along * edges[i] - 0.27 * normals[i])
         pen.dots(corner, theme.ink)
         terms = [f"{show(m, digits=2)} ∇{symbol('g', i)}" for m, i in zip(multipliers, active)]
         pen.title(page.say("inside" if optimal else "outside"), colour)
-        bare(pen, "−∇f = " + " + ".join(terms).replace("+ −", "− "))
+        pen.hide_axes("−∇f = " + " + ".join(terms).replace("+ −", "− "))
     page.legend()
 
 
@@ -99,11 +100,11 @@ def sparsity(page: Page) -> None:
     for pen, p in zip(page.row(2, (-1.9, 3.1, -1.15, 3.4)), [1, 2]):
         directions = data.circle(count=4000)
         ball = directions / np.linalg.norm(directions, p, axis=1, keepdims=True)
-        best, grid = ball[loss(ball).argmin()], sampled(pen, loss)
+        best, grid = ball[loss(ball).argmin()], pen.sampled(loss)
         least = float(loss(best))
         pen.segments([(-9, 0), (0, -9)], [(9, 0), (0, 9)], theme.muted, 1, zorder=1)
-        write(pen, "w₁", (2.75, -0.25))
-        write(pen, "w₂", (-0.3, 3.15))
+        pen.text("w₁", (2.75, -0.25))
+        pen.text("w₂", (-0.3, 3.15))
         pen.area(ball[::20], theme.accent, 0.22)
         pen.line(ball[::20], theme.accent, 2)
         for share in (0.12, 0.45):
@@ -112,7 +113,7 @@ def sparsity(page: Page) -> None:
         pen.dots(free, theme.alarm, 13, marker="X", label=page.say("free"))
         pen.dots(best, theme.accent, 10, label=page.say("optimum"))
         pen.title(page.say(f"ball_{p}"))
-        bare(pen, f"w = {show_vector(best, digits=2)}")
+        pen.hide_axes(f"w = {show_vector(best, digits=2)}")
         if p == 1:
-            frame(pen)
+            pen.highlight()
     page.legend()

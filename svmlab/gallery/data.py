@@ -1,11 +1,14 @@
 """Small data sets, each arranged to make one point."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.problem import Problem
+
+Points = Sequence[tuple[float, float]]
 
 TILT = np.radians(18)
 # Windows on these data, as (left, right, bottom, top).
@@ -33,13 +36,13 @@ NEGATIVE = [
 ]
 
 
-def tilted(points: Any) -> Matrix:
+def tilted(points: ArrayLike) -> Matrix:
     """Coordinates along and across the band, turned into the page's."""
     cos, sin = np.cos(TILT), np.sin(TILT)
     return np.asarray(points) @ [[cos, sin], [-sin, cos]]
 
 
-def band(positive: Any = (), negative: Any = (), C: float = np.inf) -> Problem:
+def band(positive: Points = (), negative: Points = (), C: float = np.inf) -> Problem:
     """Two classes with a clear band between them, and any further points of each class."""
     first, second = [*POSITIVE, *positive], [*NEGATIVE, *negative]
     return Problem(tilted(first + second), [1] * len(first) + [-1] * len(second), C)

@@ -7,7 +7,7 @@ import numpy as np
 
 from svmlab import plot
 from svmlab.gallery import data
-from svmlab.gallery.page import CLASSES, Page, bare, draw, notes, sampled, sketch, write
+from svmlab.gallery.page import CLASSES, Page
 from svmlab.model.arrays import Matrix
 from svmlab.model.kernels import RBF
 from svmlab.model.nu import NuProblem
@@ -15,7 +15,7 @@ from svmlab.model.one_class import OneClassProblem
 from svmlab.model.problem import Problem
 from svmlab.model.regression import RegressionProblem
 from svmlab.plot.geometry import chord
-from svmlab.plot.pen import DASHED, DOTTED
+from svmlab.plot.pen import DASHED, DOTTED, NOWHERE
 from svmlab.solving import solve
 from svmlab.words.numbers import show
 
@@ -27,7 +27,7 @@ def class_weights(page: Page) -> None:
     y[np.linalg.norm(X - [1.7, 1], axis=1).argsort()[:4]] = 1
     for pen, weight in zip(page.row(2, (-5.2, 5.2, -3.9, 3.9)), [None, "balanced"]):
         solution = solve(Problem(X, y, C=1, class_weight=weight))
-        drawing, flagged = sketch(pen, solution), solution.values > 0
+        drawing, flagged = pen.sketch(solution), solution.values > 0
         for artist in (drawing.free, drawing.bound, *drawing.margins):
             artist.remove()
         drawing.positive.set_label(page.say("rare"))
@@ -35,11 +35,10 @@ def class_weights(page: Page) -> None:
         if not flagged.any():
             pen.area(9 * data.circle(), page.theme.negative, 0.15 * (not page.theme.hollow))
         counts = solution.problem.counts
-        pen.title(
-            page.say("weighted" if weight else "equal", ratio=show(counts.max() / counts.min()))
-        )
+        ratio = show(counts.max() / counts.min())
+        pen.title(page.say("weighted" if weight else "equal", ratio=ratio))
         found, alarms = flagged[y > 0].sum(), flagged[y < 0].sum()
-        bare(pen, page.say("found", found=found, rare=np.sum(y > 0), alarms=alarms))
+        pen.hide_axes(page.say("found", found=found, rare=np.sum(y > 0), alarms=alarms))
     page.legend()
 
 
@@ -51,20 +50,20 @@ def nu(page: Page) -> None:
     problem, theme = NuProblem(overlapping.X, overlapping.y), page.theme
     *cells, last = page.cells(1, 1, 1)
     for cell, share, key in zip(cells, [0.25, 0.65], ["overlap", "apart"]):
-        pen = page.pen(cell, (-3.9, 4.1, -4.8, 4.8))
+        pen = page.panel(cell, (-3.9, 4.1, -4.8, 4.8))
         solution = solve(problem.replace(nu=share))
-        draw(plot.hulls, solution if solution.width < np.inf else solution.problem, pen)
-        bare(pen, page.say(key))
+        pen.draw(plot.hulls, solution if solution.width < np.inf else solution.problem)
+        pen.hide_axes(page.say(key))
         pen.title(f"ν = {share}")
-        pen.line(np.empty((0, 2)), theme.muted, 1.5, ls=DOTTED, label=page.say("hull"))
-    pen, values = page.pen(last, box_aspect=1.2), np.linspace(0.45, 1, 23)
+        pen.line(NOWHERE, theme.muted, 1.5, ls=DOTTED, label=page.say("hull"))
+    pen, values = page.panel(last, box_aspect=1.2), np.linspace(0.45, 1, 23)
     solutions = [solve(problem.replace(nu=value)) for value in values]
     shares = np.array([(len(s.support), np.sum(s.xi > 0)) for s in solutions]).T / len(problem.y)
     for share, colour, key, at in zip(
         shares, [theme.accent, theme.alarm], ["support", "errors"], [(0.61, 0.94), (0.84, 0.43)]
     ):
         pen.line(np.column_stack([values, share]), colour)  # As steps, they would cross ν.
-        write(pen, page.say(key), at, colour)
+        pen.text(page.say(key), at, colour)
     pen.line([(0, 0), (1, 1)], width=1.5, ls=DASHED, label=page.say("diagonal"))
     pen.ax.set(xlim=(values[0], 1), ylim=(0.3, 1.05), xticks=[0.6, 0.8], yticks=[0.4, 0.6, 0.8, 1])
     pen.name_axes("ν", "")
@@ -74,11 +73,11 @@ def nu(page: Page) -> None:
 
 def epsilon_tube(page: Page) -> None:
     """A tube with one target above it and one below, and the same points on the loss."""
-    (pen, loss), theme = map(page.pen, page.cells(1.7, 1)), page.theme
+    (pen, loss), theme = map(page.panel, page.cells(1.7, 1)), page.theme
     x = np.linspace(0, 6, 13)
     t = 1.3 * np.sin(x) + np.array([-2, 1, -1, 1, 1, 13, 3, 1, -12, 2, 0, 0, 3]) / 10
     solution = solve(RegressionProblem(x, t, C=3, epsilon=0.45, kernel=RBF(0.2)))
-    draw(plot.slack, solution, pen)
+    pen.draw(plot.slack, solution)
     pen.ax.set(xticks=[], yticks=[])
     residuals, epsilon = t - solution.values, solution.threshold
     reach = 1.2 * abs(residuals).max()
@@ -104,10 +103,10 @@ def one_class(page: Page) -> None:
     X[:, 0] += 0.16 * X[:, 1] ** 2 - 0.3
     for pen, share in zip(page.row(3, (-3.1, 3.1, -3.5, 3.5)), [0.1, 0.3, 0.6]):
         solution = solve(OneClassProblem(X, nu=share, kernel=RBF(0.12)))
-        sketch(pen, solution).bound.remove()
+        pen.sketch(solution).bound.remove()
         pen.title(f"ν = {share}")
         count = np.sum(solution.predict(X) < 0)
-        bare(pen, page.say("outliers", count=count, most=show(share * len(X))))
+        pen.hide_axes(page.say("outliers", count=count, most=show(share * len(X))))
     page.legend()
 
 
@@ -127,7 +126,7 @@ def many_classes(page: Page) -> None:
         return np.min(duels, axis=0)
 
     colours = [theme.positive, theme.negative, theme.accent]
-    leads = [sampled(pen, partial(lead, k)) for k in range(3)]
+    leads = [pen.sampled(partial(lead, k)) for k in range(3)]
     for name, group, colour, marker, grid in zip("ABC", groups, colours, "os^", leads):
         pen.ax.contourf(*grid, [0, np.inf], colors=[colour], alpha=0.15)
         pen.dots(group, colour, 12, marker=marker)
@@ -146,5 +145,5 @@ def many_classes(page: Page) -> None:
     middle = np.mean(ties, axis=0)
     duels = [pair[:: int(np.sign(middle @ s.w + s.b))] for s, pair in zip(solutions, pairs)]
     results = [page.say("beats", winner="ABC"[k], loser="ABC"[j]) for k, j in sorted(duels)]
-    bare(pen)
-    notes(column, page.say("votes"), ("\n".join([page.say("tie"), *results]), theme.alarm))
+    pen.hide_axes()
+    column.notes(page.say("votes"), ("\n".join([page.say("tie"), *results]), theme.alarm))

@@ -31,16 +31,15 @@ class Written:
     kept: list[Path]
 
 
-def chosen(names: str | Iterable[str] | None) -> list[str]:
+def _chosen(names: str | Iterable[str] | None) -> list[str]:
     """Figures given by name, number or file name, in the order of the course; by default all."""
     spellings = {
         spelling: name
         for k, name in enumerate(NAMES, 1)
         for spelling in (str(k), f"{k:02}", stem(name), name.replace("_", "-"))
     }
-    wanted = [
-        spellings.get(str(n), n) for n in ([names] if isinstance(names, str) else names or ())
-    ]
+    given = [names] if isinstance(names, str) else names or ()
+    wanted = [spellings.get(str(name), name) for name in given]
     for name in wanted:
         require_choice("name", name, NAMES)
     return [name for name in NAMES if name in wanted or not wanted]
@@ -59,7 +58,7 @@ def write(
     A file is replaced only if it is as an earlier call left it. `progress` wraps the list of names.
     The other options are those of `figure`.
     """
-    wanted, folder = chosen(names), Path(directory)
+    wanted, folder = _chosen(names), Path(directory)
     require_choice("format", format, FORMATS)
     page = Page(wanted[0], **design)  # A bad option is refused before anything is written.
     folder.mkdir(parents=True, exist_ok=True)
@@ -81,9 +80,9 @@ def write(
         for file, content in _render(name, format, design).items():
             put(file, content)
     present = sorted(file for file in record if (folder / file).is_file())
-    entries = list(index.entries(present, format, page.lang, page.notation))
-    put("README.md", index.markdown(entries, page.lang).encode())
-    put("index.html", index.web_page(entries, page.lang, page.theme).encode())
+    sections = list(index.sections(present, format, page.lang, page.notation))
+    put("README.md", index.markdown(sections, page.lang).encode())
+    put("index.html", index.web_page(sections, page.lang, page.theme).encode())
     _write_record(folder, record)
     return result
 
@@ -114,15 +113,15 @@ def _render(name: str, format: str, design: Design) -> dict[str, bytes]:
     slides |= {f"frames/{name}_{k:02}": frame for k, frame in enumerate(frames, 1)}
     files, pictures = {}, []
     for file, slide in slides.items():
-        dpi = resolution(slide)
         if format == "png" or name == ANIMATED:
             pictures.append(contents.pixels(slide))
         if format == "png":
-            contents.in_256_colours(pictures[-1]).save(png := io.BytesIO(), "PNG", dpi=(dpi, dpi))
+            png, dpi = io.BytesIO(), resolution(slide)
+            contents.in_256_colours(pictures[-1]).save(png, "PNG", dpi=(dpi, dpi))
             files[f"{file}.png"] = png.getvalue()
         else:
             with style.context("default"):
-                files[f"{file}.{format}"] = rendered(slide, format, dpi)
+                files[f"{file}.{format}"] = rendered(slide, format)
     if name == ANIMATED:
         files[f"{stem(name)}.gif"] = contents.as_animation(pictures[1:]).gif
     return files

@@ -13,7 +13,7 @@ from svmlab.words.phrases import say
 
 
 @dataclass(frozen=True)
-class Entry:
+class Section:
     """One figure in the index."""
 
     heading: str
@@ -22,34 +22,35 @@ class Entry:
     frames: list[str]
 
 
-def entries(present: list[str], format: str, lang: str, notation: Choice) -> Iterator[Entry]:
+def sections(present: list[str], format: str, lang: str, notation: Choice) -> Iterator[Section]:
     """The figures in the folder, also those of earlier calls."""
     for k, name in enumerate(NAMES, 1):
         files = [file for end in (format, "gif") if (file := f"{stem(name)}.{end}") in present]
         frames = [f for f in present if f.startswith(f"frames/{name}_") and f.endswith(format)]
         if files:
             heading = f"{k}. {contents.title(name, lang=lang, notation=notation)}"
-            yield Entry(
-                heading, contents.caption(name, lang=lang, notation=notation), files, frames
-            )
+            caption = contents.caption(name, lang=lang, notation=notation)
+            yield Section(heading, caption, files, frames)
 
 
-def markdown(entries: Iterable[Entry], lang: str) -> str:
+def markdown(sections: Iterable[Section], lang: str) -> str:
     """A page for a repository."""
     parts = [
         f"# {say('gallery.index', lang)}",
         say("gallery.remake", lang, command="`svmlab figures DIR`"),
     ]
-    for entry in entries:
-        heading = escape.markdown(entry.heading)
-        parts += [f"## {heading}", escape.markdown(entry.caption)]
-        parts += [f"[{f}]({f})" if f.endswith("pdf") else f"![{heading}]({f})" for f in entry.files]
-        links = " ".join(f"[{k}]({file})" for k, file in enumerate(entry.frames, 1))
+    for section in sections:
+        heading = escape.markdown(section.heading)
+        parts += [f"## {heading}", escape.markdown(section.caption)]
+        parts += [
+            f"[{f}]({f})" if f.endswith("pdf") else f"![{heading}]({f})" for f in section.files
+        ]
+        links = " ".join(f"[{k}]({file})" for k, file in enumerate(section.frames, 1))
         parts += [say("gallery.frames", lang, links=links)] if links else []
     return "\n\n".join(parts) + "\n"
 
 
-def web_page(entries: Iterable[Entry], lang: str, colours: Theme) -> str:
+def web_page(sections: Iterable[Section], lang: str, colours: Theme) -> str:
     """A page that fits a telephone too."""
     title = say("gallery.index", lang)
     parts = [
@@ -62,13 +63,13 @@ def web_page(entries: Iterable[Entry], lang: str, colours: Theme) -> str:
         f"a {{ color: {colours.positive}; overflow-wrap: anywhere }}</style>",
         f"<h1>{title}</h1>",
     ]
-    for entry in entries:
-        heading = html.escape(entry.heading)
-        parts += [f"<h2>{heading}</h2>", f"<p>{html.escape(entry.caption)}</p>"]
-        for file in entry.files:
+    for section in sections:
+        heading = html.escape(section.heading)
+        parts += [f"<h2>{heading}</h2>", f"<p>{html.escape(section.caption)}</p>"]
+        for file in section.files:
             shown = file if file.endswith(".pdf") else f'<img src="{file}" alt="{heading}">'
             parts.append(f'<p><a href="{file}">{shown}</a></p>')
-        links = " ".join(f'<a href="{file}">{k}</a>' for k, file in enumerate(entry.frames, 1))
+        links = " ".join(f'<a href="{file}">{k}</a>' for k, file in enumerate(section.frames, 1))
         if links:
             parts.append(f"<p class=frames>{say('gallery.frames', lang, links=links)}</p>")
     return "\n".join(parts) + "\n</html>\n"

@@ -4,7 +4,7 @@ import numpy as np
 
 from svmlab import plot
 from svmlab.gallery import data
-from svmlab.gallery.page import CLASSES, Page, bare, draw, sketch
+from svmlab.gallery.page import CLASSES, Page
 from svmlab.model.arrays import Matrix
 from svmlab.model.kernels import RBF, FeatureMap, Kernel, Linear, Polynomial, Sigmoid
 from svmlab.model.problem import Problem
@@ -28,24 +28,24 @@ def lift(page: Page) -> None:
     problem = Problem(X, np.repeat([1, -1], [9, 15]), kernel=FeatureMap(_paraboloid))
     solution, theme = solve(problem), page.theme
     first, second, third = page.cells(1, 1.4, 1)
-    before, after = (page.pen(cell, (-1.38, 1.38, -1.95, 1.95)) for cell in (first, third))
-    raised = page.pen(second, projection="3d")
+    before, after = (page.panel(cell, (-1.38, 1.38, -1.95, 1.95)) for cell in (first, third))
+    raised = page.panel(second, projection="3d")
     scatter.classes(before, problem, X)
-    drawing = sketch(after, solution)
+    drawing = after.sketch(solution)
     for artist in (*drawing.margins, drawing.free):
         artist.remove()
     drawing.boundary.set(color=theme.accent, linewidth=4 * after.weight)
-    draw(plot.lift, solution, raised)
-    raised.ax.lines[0].remove()
+    ax3d = raised.draw(plot.lift, solution).ax
+    ax3d.lines[0].remove()
     angle, radius = np.meshgrid(np.linspace(0, 2 * np.pi, 49), np.linspace(0, abs(X).max(), 8))
     bowl = (radius * np.cos(angle), radius * np.sin(angle), radius**2)
-    mesh = raised.ax.plot_wireframe(*bowl, rstride=1, cstride=4)
+    mesh = ax3d.plot_wireframe(*bowl, rstride=1, cstride=4)
     mesh.set(color=theme.muted, linewidth=0.5 * raised.weight, alpha=0.5)
     raised.line(_paraboloid(drawing.boundary.get_xydata()), theme.accent, 4, zorder=5.6)
-    raised.ax.set(xlabel="", ylabel="", zlabel="")
+    ax3d.set(xlabel="", ylabel="", zlabel="")
     raised.title(page.say("raised"))
     for pen, key in [(before, "flat"), (after, "back")]:
-        bare(pen)
+        pen.hide_axes()
         pen.title(page.say(key))
     page.legend()
 
@@ -56,9 +56,9 @@ def kernels(page: Page) -> None:
     choices = {"linear": Linear(), "polynomial": Polynomial(3, coef0=1), "rbf": RBF(1)}
     for pen, (key, kernel) in zip(page.row(3, (-1.85, 1.85, -1.85, 1.85)), choices.items()):
         solution = solve(problem.replace(kernel=kernel))
-        sketch(pen, solution)
+        pen.sketch(solution)
         pen.title(page.say(key))
-        bare(pen, page.say("wrong", count=np.sum(solution.margins < 0), N=len(problem.y)))
+        pen.hide_axes(page.say("wrong", count=np.sum(solution.margins < 0), N=len(problem.y)))
     page.legend(without=CLASSES)
 
 
@@ -76,7 +76,7 @@ def c_and_gamma(page: Page) -> None:
             error = np.mean(solution.predict(X_test) != y_test)
             scores.append(page.say("score", C=C, error=f"{error:.0%}"))
         pen.title(page.say(key, gamma=show(gamma)))
-        bare(pen, "\n".join(scores))
+        pen.hide_axes("\n".join(scores))
     page.legend()
 
 
@@ -87,12 +87,12 @@ def gram_matrix(page: Page) -> None:
     choices: dict[str, Kernel] = {"rbf": RBF(0.7), "sigmoid": Sigmoid(2, -1)}
     for pen, (key, kernel) in zip(page.row(2), choices.items()):
         report = check_kernel(kernel, problem.X)
-        draw(plot.spectrum, report, pen)
+        pen.draw(plot.spectrum, report)
         pen.ax.set(xticks=[], ylim=(-3.4, 6.8))
         pen.ax.axhspan(-3.4, 0, fc=theme.alarm, alpha=0.08)
         matrix = page.inset(pen, (0.38, 0.57, 0.4, 0.39))
-        draw(plot.gram, problem.replace(kernel=kernel), matrix)
-        bare(matrix, "K(xᵢ, xⱼ)")
+        matrix.draw(plot.gram, problem.replace(kernel=kernel))
+        matrix.hide_axes("K(xᵢ, xⱼ)")
         pen.title(page.say(key))
         verdict = page.say("valid" if report.ok else "invalid")
         font = pen.font(verdict, theme.accent if report.ok else theme.alarm)

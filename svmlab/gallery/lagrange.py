@@ -6,7 +6,7 @@ import numpy as np
 
 from svmlab import datasets, plot
 from svmlab.gallery import data
-from svmlab.gallery.page import Page, bare, draw, notes, sampled, sketch, write
+from svmlab.gallery.page import Page
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
@@ -18,10 +18,10 @@ from svmlab.words.numbers import show, show_vector, symbol
 
 def feasible_region(page: Page) -> None:
     """Four points on a line, and their four constraints on (w, b)."""
-    (line, pen), theme = map(page.pen, page.cells(2, 3)), page.theme
+    (line, pen), theme = map(page.panel, page.cells(2, 3)), page.theme
     solution = solve(data.on_a_line())
     x, y = solution.problem.X[:, 0], solution.problem.y
-    draw(plot.boundary, solution, line)
+    line.draw(plot.boundary, solution)
     line.title(page.say("data"))
 
     w = np.linspace(0, 2.4, 241)
@@ -31,9 +31,9 @@ def feasible_region(page: Page) -> None:
     pen.ax.fill_between(w, floor, ceiling, ceiling >= floor - 1e-9, fc=theme.accent, alpha=0.22)
     optimum = [*solution.w, solution.b]
     pen.dots(optimum, size=24, marker="*")
-    write(pen, page.say("feasible"), (2, -3.9), theme.accent)
+    pen.text(page.say("feasible"), (2, -3.9), theme.accent)
     pen.arrow((0.85, -5.2), (0.1, -5.2), theme.ink)
-    write(pen, page.say("falls"), (0.5, -4.75))
+    pen.text(page.say("falls"), (0.5, -4.75))
     pen.label(page.say("optimum"), optimum, theme.accent)
     for i, edge in enumerate(edges):
         active = i in solution.support
@@ -54,9 +54,8 @@ def duality(page: Page) -> None:
     w, alphas = np.linspace(-0.4, 2.3, 200), np.linspace(0, 1, 101)
     primal.ax.set(xlim=w[[0, -1]], ylim=(-0.1, 1.25))
     dual.ax.set(xlim=(-0.04, 1.04), ylim=(-0.1, 1.25))
-    primal.ax.axvspan(
-        w_best, w[-1], fc=theme.accent, alpha=0.12, label=primal.words(page.say("feasible"))
-    )
+    feasible = primal.words(page.say("feasible"))
+    primal.ax.axvspan(w_best, w[-1], fc=theme.accent, alpha=0.12, label=feasible)
     objective = np.column_stack([w, w**2 / 2])
     primal.line(objective, width=1.2)
     primal.line(objective[w >= w_best], width=4, label="½w²")
@@ -64,13 +63,11 @@ def duality(page: Page) -> None:
     dual.line(np.column_stack([alphas, values]), theme.accent, 3.5, label="D(α) = min L(w, α)")
     for alpha, marker in [(0.15, "v"), (best.alpha[0], "*"), (0.9, "D")]:
         lowest = Solution(problem, [alpha, alpha])
-        colour = theme.accent if marker == "*" else theme.alarm
+        colour, size = (theme.accent, 24) if marker == "*" else (theme.alarm, 12)
         lagrangian = w**2 / 2 - 2 * alpha * (w - 1)
         primal.line(np.column_stack([w, lagrangian]), colour, 1.8, ls=DASHED, label="L(w, α)")
         for pen, at in [(primal, lowest.w[0]), (dual, alpha)]:
-            pen.dots(
-                [at, lowest.dual_objective], colour, 24 if marker == "*" else 12, marker=marker
-            )
+            pen.dots([at, lowest.dual_objective], colour, size, marker=marker)
         primal.label(f"α = {show(alpha)}", [lowest.w[0], lowest.dual_objective], colour)
     for pen in (primal, dual):
         pen.line([(-1, height), (3, height)], width=1.3, ls=DOTTED, label=page.say("optimum"))
@@ -99,7 +96,7 @@ def dual_by_hand(page: Page) -> None:
 
     lens = page.inset(pen, (0.03, 0.04, 0.46, 0.42), (0.07, 0.47, -0.17, 0.11))
     for panel, levels in [(pen, (-0.6, 0.44)), (lens, (0.22, 0.29))]:
-        grid = sampled(panel, D)
+        grid = panel.sampled(D)
         for level in levels:
             panel.line(level_curve(grid, level), theme.muted, 1, label=page.say("contours"))
         touching = level_curve(grid, optimum.dual_objective)
@@ -107,13 +104,12 @@ def dual_by_hand(page: Page) -> None:
         panel.area([(0, 0), (9, 0), (9, 9), (0, 9)], theme.accent, label=page.say("feasible"))
         panel.line([(0, 9), (0, 0), (9, 0)], width=1.5)
     lens.arrow(optimum.alpha[:2] + np.array([0, 0.09]), optimum.alpha[:2])
-    write(lens, _fractions(optimum.alpha[:2]), optimum.alpha[:2] + np.array([0.11, 0.06]))
+    lens.text(_fractions(optimum.alpha[:2]), optimum.alpha[:2] + np.array([0.11, 0.06]))
     pen.dots(stationary, theme.alarm, 15, marker="X", label=page.say("stationary"))
     pen.ax.locator_params(integer=True)
     pen.name_axes("α₁", "α₂")
     squares = f"{show(Q[0, 0] / 2)}α₁² − {show(Q[1, 1] / 2)}α₂² − {show(Q[0, 1])}α₁α₂"
-    notes(
-        column,
+    column.notes(
         page.say("objective", squares=squares),
         (page.say("top", at=_fractions(stationary)), theme.alarm),
         (page.say("edge", at=_fractions(optimum.alpha[:2])), theme.accent),
@@ -125,17 +121,16 @@ def forces(page: Page) -> None:
     """Three support vectors hold the band still."""
     pen, column = page.with_notes((-4.8, 4.4, -4.0, 4.0), share=0.58)
     solution = solve(data.band())
-    sketch(pen, solution)
-    draw(plot.forces, solution, pen)
-    bare(pen)
+    pen.sketch(solution)
+    pen.draw(plot.forces, solution)
+    pen.hide_axes()
     y, support = solution.problem.y, solution.support
     sides = [support[y[support] == sign] for sign in (1, -1)]
     names = " = ".join(" + ".join(symbol("α", i) for i in side) for side in sides)
     values = " = ".join(
         " + ".join(show(solution.alpha[i], digits=3) for i in side) for side in sides
     )
-    notes(
-        column,
+    column.notes(
         page.say("push"),
         (f"{page.say('cancel')}\n{names}\n{values}", page.theme.accent),
         page.say("others"),

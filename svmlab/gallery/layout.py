@@ -66,13 +66,9 @@ def plan(size: tuple[float, float], shares: Sequence[float], notes: bool, titled
     ]:
         scale = min(width / least_width, height / (body + headline))
         tall = height if height < np.inf else round((body + headline) * scale, 2)
-        cell = (
-            (tall - headline * scale)
-            * heights[0]
-            / sum(heights)
-            / (width * widths[0] / sum(widths))
-        )
-        stretch = cell / (SLIDE_BODY / (SLIDE_WIDTH * shares[0] / sum(shares)))
+        cell_height = (tall - headline * scale) * heights[0] / sum(heights)
+        cell_width = width * widths[0] / sum(widths)
+        stretch = cell_height / cell_width / (SLIDE_BODY / (SLIDE_WIDTH * shares[0] / sum(shares)))
         stretch = float(np.clip(round(stretch, 2), 1 / MOST_STRETCH, MOST_STRETCH))
         plans.append(Plan((width, tall), round(scale, 9), headline, widths, heights, stretch))
     return max(plans, key=lambda plan: min(plan.scale, 1))  # Across, wherever it fits whole.

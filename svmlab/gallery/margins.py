@@ -1,12 +1,11 @@
 """Margins: why the widest band, and how wide it is."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.artist import Artist
 
 from svmlab import datasets, plot
 from svmlab.gallery import data
-from svmlab.gallery.page import CLASSES, Page, bare, draw, frame, notes, right_angle, sketch, write
+from svmlab.gallery.page import CLASSES, Page
 from svmlab.model.margins import functional_margins, geometric_margins
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
@@ -30,9 +29,9 @@ def many_separators(page: Page) -> None:
         pen.line(decision.level_curve(grid, 0), colour, 2 if turn else 4)
         scatter.classes(pen, problem, problem.X)
         footer = page.say("width" if turn else "widest", width=show(separator.width, digits=2))
-        bare(pen, footer)
+        pen.hide_axes(footer)
         if not turn:
-            frame(pen)
+            pen.highlight()
     page.legend()
 
 
@@ -47,7 +46,7 @@ def distance(page: Page) -> None:
     ends = geometry.chord(pen, solution)
     pen.line(ends)
     pen.line([x, foot], accent, 4)
-    right_angle(pen, foot, w, along, 0.25)
+    pen.right_angle(foot, w, along, 0.25)
     pen.samples(x, 1, 15)
     pen.dots(foot, page.theme.ink, 9)
     pen.arrow(foot + 2 * along, foot + 2 * along + w, page.theme.ink)
@@ -56,8 +55,7 @@ def distance(page: Page) -> None:
     pen.label("w", foot + 2 * along + w)
     pen.label(page.say("foot"), foot)
     pen.line_label(geometry.equation(0), ends[::-1])
-    notes(
-        column,
+    column.notes(
         page.say("why"),
         ("r = |w·x + b| / ‖w‖", accent),
         f"w = {show_vector(w)},  b = {show(solution.b)}\n"
@@ -71,26 +69,24 @@ def functional_and_geometric(page: Page) -> None:
     best = solve(problem)
     for pen, scale, name in zip(page.row(3, data.NARROW), [0.5, 1, 2], ["½", "", "2"]):
         w, b = scale * best.w, scale * best.b
-        sketch(pen, Solution(problem, w=w, b=b))
+        pen.sketch(Solution(problem, w=w, b=b))
         functional, geometric = functional_margins(problem, w, b), geometric_margins(problem, w, b)
         for i in best.support:
-            step = problem.y[i] * geometric[i] * geometry.unit_normal(best)
-            pen.line(
-                [problem.X[i], problem.X[i] - step], page.theme.accent, 4, label=page.say("least")
-            )
+            foot = problem.X[i] - problem.y[i] * geometric[i] * geometry.unit_normal(best)
+            pen.line([problem.X[i], foot], page.theme.accent, 4, label=page.say("least"))
         pen.title(f"({name}w, {name}b)")
         least = {"functional": functional.min(), "geometric": geometric.min()}
-        bare(pen, page.say("values", **{key: show(v, digits=3) for key, v in least.items()}))
+        pen.hide_axes(page.say("values", **{key: show(v, digits=3) for key, v in least.items()}))
     page.legend(without=CLASSES)
 
 
-def maximum_margin(page: Page) -> list[list[Any]]:
+def maximum_margin(page: Page) -> list[list[Artist]]:
     """The picture of the course. Returns its artists, layer by layer."""
     [pen], solution = page.row(1, data.WIDE), solve(data.band())
-    drawing, X = sketch(pen, solution), solution.problem.X
+    drawing, X = pen.sketch(solution), solution.problem.X
     places = {1: (-5.6, 3), -1: (7.2, -2.9)}
     names = [
-        write(pen, scatter.class_name(pen, solution.problem, y), at, page.theme.of(y), 1.2)
+        pen.text(scatter.class_name(pen, solution.problem, y), at, page.theme.of(y), 1.2)
         for y, at in places.items()
     ]
     above, middle, below = (geometry.name_line(pen, solution, level) for level in (1, 0, -1))
@@ -120,16 +116,17 @@ def why_the_width(page: Page) -> None:
     tip = minus + (plus - minus) @ normal * normal
     grid = decision.grid_in_view(pen, solution)
     decision.regions(pen, grid, solution)
-    decision.curves(pen, grid, solution)["boundary"].set(color=theme.muted, linewidth=pen.weight)
+    decision.curves(pen, grid, solution)
+    pen.ax.lines[0].set(color=theme.muted, linewidth=pen.weight)  # The boundary.
     pen.samples(plus, 1, 15)
     pen.samples(minus, -1, 15)
     pen.arrow(minus, plus + 0.02 * (minus - plus), theme.ink)
     pen.arrow(minus, tip, width=4)
-    right_angle(pen, tip, plus - tip, -normal, 0.3)
+    pen.right_angle(tip, plus - tip, -normal, 0.3)
     angles = np.linspace(np.arctan2(*normal[::-1]), np.arctan2(*(plus - minus)[::-1]), 21)
     arc = minus + 0.55 * np.column_stack([np.cos(angles), np.sin(angles)])
     pen.line(arc, width=1.4)
-    write(pen, "θ", minus + 1.45 * (arc[10] - minus))
+    pen.text("θ", minus + 1.45 * (arc[10] - minus))
     start = data.tilted([1.8, 0])
     pen.arrow(start, start + solution.w, theme.ink)
     pen.label("x₊", plus, theme.positive, 1.2)
@@ -140,8 +137,8 @@ def why_the_width(page: Page) -> None:
     for level in (1, -1):
         ends = geometry.chord(pen, solution, level)[::level]
         pen.line_label(geometry.equation(level), ends, theme.of(level), below=level < 0)
-    bare(pen)
-    notes(column, page.say("both"), page.say("subtract"), (page.say("project"), theme.accent))
+    pen.hide_axes()
+    column.notes(page.say("both"), page.say("subtract"), (page.say("project"), theme.accent))
 
 
 def support_vectors(page: Page) -> None:
@@ -152,8 +149,8 @@ def support_vectors(page: Page) -> None:
     kept = {"all": everyone, "only": whole.support, "without": np.delete(everyone, gone)}
     for pen, (key, rows) in zip(page.row(3, data.NARROW), kept.items()):
         solution = solve(problem.subset(rows))
-        drawing = sketch(pen, solution)
-        if not pen.ax.get_subplotspec().is_first_col():
+        drawing = pen.sketch(solution)
+        if key != "all":
             deleted = np.delete(problem.X, rows, axis=0)
             crosses = pen.dots(deleted, page.theme.muted, marker="x", label=page.say("deleted"))
             crosses.set_linewidth(2 * pen.weight)
@@ -162,17 +159,17 @@ def support_vectors(page: Page) -> None:
         for line in drawing.margins:
             line.set_label(None)
         pen.title(page.say(key))
-        bare(pen, page.say(f"{key}_result", width=show(solution.width, digits=3)))
+        pen.hide_axes(page.say(f"{key}_result", width=show(solution.width, digits=3)))
     page.legend(3)
 
 
 def convex_hulls(page: Page) -> None:
     """Hulls apart, and hulls that overlap."""
     apart, overlapping = page.row(2, data.MEDIUM)
-    first, second = draw(plot.hulls, solve(data.band()), apart).closest.get_xydata()
+    first, second = apart.draw(plot.hulls, solve(data.band())).closest.get_xydata()
     across = second - first
-    right_angle(apart, first + across / 2, across, across[::-1] * [1, -1], 0.45)
-    draw(plot.hulls, data.band([(-1.6, -1.2), (1.6, -0.9)], [(-2.6, 0.1), (2.9, 0.6)]), overlapping)
+    apart.right_angle(first + across / 2, across, across[::-1] * [1, -1], 0.45)
+    overlapping.draw(plot.hulls, data.band([(-1.6, -1.2), (1.6, -0.9)], [(-2.6, 0.1), (2.9, 0.6)]))
     for pen, key in [(apart, "apart"), (overlapping, "overlapping")]:
-        bare(pen, page.say(key))
+        pen.hide_axes(page.say(key))
     page.legend(5)

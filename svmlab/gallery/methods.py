@@ -6,7 +6,7 @@ from itertools import count, islice
 import numpy as np
 
 from svmlab.gallery import data
-from svmlab.gallery.page import Page, write
+from svmlab.gallery.page import Page
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.kernels import RBF
 from svmlab.model.problem import Problem
@@ -51,7 +51,7 @@ def central_path(page: Page) -> None:
         plane.line([(0, y[i]), end], theme.of(y[i]))
     plane.line(path, theme.muted, 3, label=page.say("path"))
     plane.rings(optimum, theme.accent, 17, 3, label=page.say("optimum"))
-    write(plane, page.say("feasible"), (2.6, -4.15), theme.accent)
+    plane.text(page.say("feasible"), (2.6, -4.15), theme.accent)
     stair.ax.set(xlim=(0.8, 3.85), ylim=(-0.1, 1.5))
     stair.line([(1, 9), (1, 0), (9, 0)], theme.muted, 6, alpha=0.45, label=stair.say("plot.stair"))
     z = 1 + np.geomspace(1e-3, 3, 200)
@@ -90,12 +90,12 @@ def race(page: Page) -> None:
             curve = np.column_stack([np.arange(len(gaps)) + 1, gaps])
             pen.line(curve, colour, 3, ls=dashes)
             pen.line([(1.2, height), (2.2, height)], colour, 3, ls=dashes)
-            write(pen, method_name(pen, method), (2.6, height), colour).set(ha="left")
+            pen.text(method_name(pen, method), (2.6, height), colour).set(ha="left")
         guide = [(k, 30 * (30 / k) ** power) for k in (30, RACE_STEPS)]
         pen.line(guide, width=1.5, ls=DOTTED)
         pen.label("1/k" + "²" * (power - 1), np.sqrt(np.prod(guide, axis=0)))
         pen.ax.set(xlim=(1, RACE_STEPS), ylim=(1e-6, 100))
-        pen.logarithmic("x")
-        pen.logarithmic("y")
+        pen.log_scale("x")
+        pen.log_scale("y")
         pen.name_axes(page.say("steps"), page.say("error") if power == 1 else "")
         pen.title(page.say(f"heat_{power}"))

@@ -1,22 +1,17 @@
 """One slide of the gallery: a headline, panels, notes and a legend."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import TypedDict
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.text import Text
-from numpy.typing import ArrayLike
 
 from svmlab.gallery import layout
-from svmlab.model.arrays import Matrix, Vector
-from svmlab.model.solution import Solution
-from svmlab.plot.canvas import FONT_SIZE, SCREEN_DPI, Drawing, Slide, key, legend
-from svmlab.plot.decision import Grid, boundary
+from svmlab.gallery.panel import Panel
+from svmlab.plot.canvas import FONT_SIZE, SCREEN_DPI, Slide, legend, legend_of
 from svmlab.plot.fonts import require_font, typeface
-from svmlab.plot.pen import Pen
 from svmlab.words.notation import Choice, Notation
 from svmlab.words.phrases import say
 
@@ -38,13 +33,13 @@ class Design(TypedDict, total=False):
     notation: Choice
 
 
-class _Settled(ConstrainedLayoutEngine):
+class _TwoPassLayout(ConstrainedLayoutEngine):
     """Panels of a fixed shape need a second round before all their labels fit."""
 
-    def execute(self, fig: Figure) -> Any:
+    def execute(self, fig: Figure) -> None:
         if any(ax.get_aspect() != "auto" or ax.get_box_aspect() is not None for ax in fig.axes):
             super().execute(fig)
-        return super().execute(fig)
+        super().execute(fig)
 
 
 def notation_of(name: str, choice: Choice) -> Notation:
@@ -84,8 +79,9 @@ class Page:
         self.figure.weight = plan.scale
         self.figure.set(size_inches=plan.inches, dpi=SCREEN_DPI / plan.scale)
         top = 1 - plan.headline * plan.scale / plan.inches[1]
-        pads: dict[str, Any] = {"w_pad": 0.1 * plan.scale, "h_pad": 0.07 * plan.scale}
-        self.figure.set_layout_engine(_Settled(rect=(0.008, 0, 0.984, top), hspace=0.05, **pads))
+        engine = _TwoPassLayout(rect=(0.008, 0, 0.984, top), hspace=0.05)
+        engine.set(w_pad=0.1 * plan.scale, h_pad=0.07 * plan.scale)
+        self.figure.set_layout_engine(engine)
         if self.titled:
             self._headline(self.notation.rewrite(self.say("title")), (0.99 + top) / 2)
         ratios = {"width_ratios": plan.widths, "height_ratios": plan.heights}
@@ -93,17 +89,14 @@ class Page:
         return [self.grid[k] for k in range(len(shares))]
 
     def _headline(self, text: str, height: float) -> None:
-        font = typeface(text) | {
-            "color": self.theme.ink,
-            "size": 1.25 * FONT_SIZE * self.plan.scale,
-        }
-        headline = self.figure.suptitle(text, y=height, va="center", **font)
+        headline = self.figure.suptitle(text, y=height, va="center", **typeface(text))
+        headline.set(color=self.theme.ink, size=1.25 * FONT_SIZE * self.plan.scale)
         if headline.get_window_extent().width > 0.97 * self.figure.bbox.width:
             headline.set_text(layout.in_two_lines(text))
 
-    def pen(self, cell: SubplotSpec, view: View | None = None, **options: Any) -> Pen:
+    def panel(self, cell: SubplotSpec, view: View | None = None, **options: str | float) -> Panel:
         """A new panel. A `view` is drawn to scale, and widened to suit a page of another shape."""
-        pen = Pen(self.figure.panel(cell, **options), self.lang, False, self.notation)
+        pen = Panel(self.figure.panel(cell, **options), self.lang, False, self.notation)
         if view is not None:
             stretch = self.plan.stretch
             ends = np.reshape(view, (2, 2))
@@ -112,25 +105,25 @@ class Page:
             pen.ax.set(xlim=xlim, ylim=ylim, aspect="equal")
         return pen
 
-    def row(self, count: int, view: View | None = None) -> list[Pen]:
+    def row(self, count: int, view: View | None = None) -> list[Panel]:
         """Panels of one size."""
-        return [self.pen(cell, view) for cell in self.cells(*[1] * count)]
+        return [self.panel(cell, view) for cell in self.cells(*[1] * count)]
 
-    def with_notes(self, view: View | None = None, share: float = 0.62) -> tuple[Pen, Pen]:
-        """A panel that takes this share of the width, and a column for `notes`."""
+    def with_notes(self, view: View | None = None, share: float = 0.62) -> tuple[Panel, Panel]:
+        """A panel that takes this share of the width, and a column for `Panel.notes`."""
         first, second = self.cells(share, 1 - share, notes=True)
-        panel, column = self.pen(first, view), self.pen(second)
+        panel, column = self.panel(first, view), self.panel(second)
         column.ax.set_axis_off()
         return panel, column
 
-    def inset(self, pen: Pen, bounds: View, view: View | None = None) -> Pen:
+    def inset(self, pen: Panel, bounds: View, view: View | None = None) -> Panel:
         """A small panel inside another, at (left, bottom, width, height). It magnifies a `view`."""
         ax = pen.ax.inset_axes(bounds, xticks=[], yticks=[], facecolor=self.theme.paper, zorder=7)
         ax.spines[:].set(color=self.theme.ink, linewidth=pen.weight)
         if view is not None:
             ax.set(xlim=view[:2], ylim=view[2:])
             pen.ax.indicate_inset_zoom(ax, edgecolor=self.theme.ink, lw=pen.weight, alpha=1)
-        return Pen(ax, self.lang, False, self.notation)
+        return Panel(ax, self.lang, False, self.notation)
 
     def finish(self) -> Slide:
         """The figure. A one-letter name of a y axis is set upright, to be easier to recognise."""
@@ -147,66 +140,8 @@ class Page:
             if str(artist.get_label()) in map(self.notation.rewrite, without):
                 artist.set_label(None)
         if len(panels) < self.grid.nrows * self.grid.ncols:
-            spare = self.pen(self.grid[-1, -1]).ax
+            spare = self.panel(self.grid[-1, -1]).ax
             spare.set_axis_off()
-            key(spare, panels, loc="center")
+            legend_of(spare, panels, loc="center")
         else:
             legend(self.figure, columns)
-
-
-def draw(piece: Callable[..., Drawing], subject: object, pen: Pen, **options: Any) -> Drawing:
-    """A piece of `svmlab.plot` on a panel, leaving the legend to the page."""
-    return piece(subject, ax=pen.ax, lang=pen.lang, legend=False, notation=pen.notation, **options)
-
-
-def sketch(pen: Pen, solution: Solution) -> Drawing:
-    """A solution without coordinates or names, for figures in which only the shapes matter."""
-    drawing = draw(boundary, solution, pen, labels=False)
-    bare(pen)
-    return drawing
-
-
-def bare(pen: Pen, footer: str = "", colour: str | None = None) -> None:
-    """Take off the ticks and the axes' names; a footer may stand under the panel instead."""
-    pen.ax.set(xticks=[], yticks=[], ylabel="")
-    font = pen.font(footer, colour) | {"linespacing": 1.4}
-    pen.ax.set_xlabel(pen.words(footer), labelpad=pen.size / 2, **font)
-
-
-def frame(pen: Pen) -> None:
-    """Single out a panel as the best."""
-    pen.ax.spines[:].set(color=pen.theme.accent, linewidth=3 * pen.weight)
-    pen.ax.xaxis.label.set_color(pen.theme.accent)
-
-
-def sampled(pen: Pen, function: Callable[[Matrix], Matrix]) -> Grid:
-    """A function of points, whose coordinates are the last axis, on a grid over the panel."""
-    x, y = (np.linspace(low, high, 201) for low, high in pen.ax.viewLim.get_points().T)
-    return x, y, function(np.dstack(np.meshgrid(x, y)))
-
-
-def right_angle(pen: Pen, corner: Vector, first: Vector, second: Vector, side: float) -> None:
-    """The small square between two perpendicular directions."""
-    u, v = (side * direction / np.linalg.norm(direction) for direction in (first, second))
-    pen.line(corner + np.array([u, u + v, v]), width=1.4)
-
-
-def write(pen: Pen, text: str, at: ArrayLike, colour: str | None = None, scale: float = 1) -> Text:
-    """Text that names a region, centred on a chosen place."""
-    return pen.ax.text(
-        *np.asarray(at), pen.words(text), ha="center", va="center", **pen.font(text, colour, scale)
-    )
-
-
-def notes(column: Pen, *paragraphs: str | tuple[str, str]) -> None:
-    """Paragraphs down the middle of a column. One given as (text, colour) stands out."""
-    pairs = [item if isinstance(item, tuple) else (item, None) for item in paragraphs]
-    heights = np.array([text.count("\n") + 1.8 for text, _ in pairs]) * 1.45 * column.size
-    middles = heights.sum() / 2 - heights.cumsum() + heights / 2
-    left = 0.02 if column.ax.get_subplotspec().is_first_row() else 0.22  # Beside a panel, or under.
-    for (text, colour), middle in zip(pairs, middles):
-        column.ax.annotate(  # An SVG would drop an indent of ordinary spaces.
-            *(column.words(text.replace("  ", "\u00a0" * 2)), (left, 0.5), (0, middle)),
-            **{"xycoords": "axes fraction", "textcoords": "offset points", "in_layout": False},
-            **{"va": "center", "linespacing": 1.45} | column.font(text, colour),
-        )

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmlab import datasets, plot
 from svmlab.gallery import data
-from svmlab.gallery.page import Page, bare, draw, notes, sketch, write
+from svmlab.gallery.page import Page
 from svmlab.model.problem import Problem
 from svmlab.path import c_path
 from svmlab.plot import scatter
@@ -19,9 +19,9 @@ from svmlab.words.numbers import show, symbol
 def slack(page: Page) -> None:
     """Points inside the band and on its wrong side."""
     pen, column = page.with_notes((-7.0, 6.4, -4.2, 4.2), share=0.68)
-    draw(plot.slack, solve(data.intruders()), pen)
-    bare(pen)
-    notes(column, "ξ = max(0, 1 − y f(x))", *(page.say(key) for key in ("none", "inside", "wrong")))
+    pen.draw(plot.slack, solve(data.intruders()))
+    pen.hide_axes()
+    column.notes("ξ = max(0, 1 − y f(x))", *(page.say(key) for key in ("none", "inside", "wrong")))
     page.legend(4)
 
 
@@ -34,12 +34,12 @@ def kkt_staircase(page: Page) -> None:
         (early, step.solution, "early"),
         (optimal, solve(problem), "optimal"),
     ]:
-        draw(plot.staircase, solution, pen)
+        pen.draw(plot.staircase, solution)
         pen.ax.set(xlim=(-2.1, 3.3), ylim=problem.C * np.array([-0.2, 1.2]))
         pen.ticks(pen.ax.yaxis, {0: "0", problem.C: "C"})
         pen.title(page.say(key))
     for key, z, share in [("bound", -0.4, 1.1), ("free", 2.2, 0.5), ("idle", 2.1, -0.11)]:
-        write(optimal, page.say(key), (z, share * problem.C), scale=0.88)
+        optimal.text(page.say(key), (z, share * problem.C), scale=0.88)
     page.legend()
 
 
@@ -66,27 +66,27 @@ def effect_of_c(page: Page) -> None:
     problem = data.band([(-2.0, -0.9)])
     for pen, C, key in zip(page.row(3, data.NARROW), [0.03, 0.3, 30], ["small", "middle", "large"]):
         solution = solve(problem.replace(C=C))
-        sketch(pen, solution)
+        pen.sketch(solution)
         outlier = problem.X[len(data.POSITIVE)]
         pen.dots(outlier, page.theme.alarm, 34, alpha=0.3, zorder=2, label=page.say("outlier"))
         pen.title(page.say("panel", C=show(C), width=show(solution.width, digits=2)))
-        bare(pen, page.say(key))
+        pen.hide_axes(page.say(key))
     page.legend()
 
 
 def path_in_c(page: Page) -> None:
     """Every multiplier of Exercise 7.2, for every C. Each has a lane, and all have one scale."""
     left, right = page.cells(1, 1.9)
-    plane, pen, theme = page.pen(left, (0.3, 3.7, 0, 4)), page.pen(right), page.theme
+    plane, pen, theme = page.panel(left, (0.3, 3.7, 0, 4)), page.panel(right), page.theme
     problem = Problem(*datasets.li_hang_exercise())
     path = c_path(problem)
     corners = np.r_[path.breakpoints, 1.2 * path.breakpoints[-1]]
     alphas = np.array([np.zeros(len(problem.y)), *(path.at(C).alpha for C in corners)]).T
     corners = np.r_[0, corners]
-    draw(plot.boundary, path.at(corners[-1]), plane)
+    plane.draw(plot.boundary, path.at(corners[-1]))
     for artist in [*plane.ax.lines, *plane.ax.collections]:
         artist.set_label(None)
-    bare(plane, page.say("hard", C=show(path.breakpoints[-1])))
+    plane.hide_axes(page.say("hard", C=show(path.breakpoints[-1])))
     floors = -np.cumsum(alphas.max(axis=1) + 0.75)
     pen.ax.set(xlim=(0, 1.3 * corners[-1]), ylim=(floors[-1] - 0.4, 0))
     for C in path.breakpoints:
@@ -97,7 +97,7 @@ def path_in_c(page: Page) -> None:
         pen.line(curve, theme.of(y), 2, marker="o", markevery=slice(1, -1))
         pen.line(curve[np.isclose(alpha, corners)], width=5, label=page.say("bound"))
         last = f"{symbol('α', i)} = {show(alpha[-1], 1)}"
-        write(pen, last, (1.02 * corners[-1], curve[-1, 1]), theme.of(y)).set(ha="left")
+        pen.text(last, (1.02 * corners[-1], curve[-1, 1]), theme.of(y)).set(ha="left")
     pen.ticks(pen.ax.xaxis, {C: show(C, digits=3) for C in corners[:-1]})
     pen.ticks(pen.ax.yaxis, {floor: symbol("α", i) for i, floor in enumerate(floors)})
     pen.ax.tick_params("y", labelsize=1.15 * pen.size, labelcolor=theme.ink)

@@ -7,7 +7,7 @@ import numpy as np
 from svmlab import datasets, plot
 from svmlab.comparison import cross_check
 from svmlab.gallery import data
-from svmlab.gallery.page import CLASSES, Page, bare, draw, write
+from svmlab.gallery.page import CLASSES, Page
 from svmlab.kkt import check_kkt
 from svmlab.model.kernels import RBF
 from svmlab.model.problem import Problem
@@ -30,9 +30,9 @@ def smo_step(page: Page) -> None:
     for pen, order in zip(boxes, [[2, 4, 0, 1, 3], [3, 4, 0, 1, 2]]):
         step = textbook.smo_step(Solution(problem.subset(order), alpha[order]), 0, 1)
         pen.ax.set(xlim=(-0.22, 1.3), ylim=(-0.42, 1.42))
-        draw(plot.smo_box, step, pen)
+        pen.draw(plot.smo_box, step)
         pen.title(page.say("same" if step.problem.y[0] == step.problem.y[1] else "opposite"))
-    draw(plot.smo_parabola, step, hill)
+    hill.draw(plot.smo_parabola, step)
     hill.ax.set(yticks=[], box_aspect=1.84 / 1.52)
     hill.name_axes("α₂", "D")
     hill.ticks(hill.ax.xaxis, {0: "0", problem.C: "C"})
@@ -44,10 +44,10 @@ def smo_convergence(page: Page) -> None:
     """The two objectives close in on the optimum. Both panels show the same steps."""
     steps = list(smo_steps(Problem(*datasets.overlapping(24), C=1), tol=0.01))
     (meeting, distance), grey = page.row(2), page.theme.muted
-    drawing = draw(plot.convergence, steps, meeting)
+    drawing = meeting.draw(plot.convergence, steps)
     above, below = drawing.primal.get_xydata(), drawing.dual.get_xydata()
     meeting.area([*above, *below[::-1]], grey, 0.2)
-    logarithmic = draw(plot.convergence, steps, distance, log=True)
+    logarithmic = distance.draw(plot.convergence, steps, log=True)
     logarithmic.violation.remove()
     gaps, floor = logarithmic.gap.get_xydata(), distance.ax.get_ylim()[0]
     distance.area([*gaps, (gaps[-1, 0], floor), (gaps[0, 0], floor)], grey, 0.2)
@@ -60,7 +60,7 @@ def smo_convergence(page: Page) -> None:
 def routes_agree(page: Page) -> None:
     """Two other routes agree with SMO, and two flawed answers do not."""
     left, right = page.cells(1, 1.1)
-    plane, bars, theme = page.pen(left, (-6, 5.6, -5.4, 5.4)), page.pen(right), page.theme
+    plane, bars, theme = page.panel(left, (-6, 5.6, -5.4, 5.4)), page.panel(right), page.theme
     problem = data.intruders()
     answers = dict(cross_check(problem).solutions)
     reference = answers.pop("smo")
@@ -80,11 +80,11 @@ def routes_agree(page: Page) -> None:
         colour = theme.accent if ok else theme.alarm
         bars.ax.barh(-row, digits, 0.32, color=colour)
         name = page.say("passes" if ok else "fails", answer=page.say(key))
-        write(bars, name, (0.1, 0.38 - row), colour).set(ha="left")
+        bars.text(name, (0.1, 0.38 - row), colour).set(ha="left")
     bars.ax.set(xlim=(0, MOST_DIGITS), ylim=(-3.4, 0.75), yticks=[])
     bars.ticks(bars.ax.xaxis, {0: "0", 2: "2", 4: "4", 6: "6", MOST_DIGITS: f"≥ {MOST_DIGITS}"})
     bars.name_axes(page.say("digits"), "")
-    bare(plane)
+    plane.hide_axes()
     page.legend(without=CLASSES)
 
 
@@ -99,9 +99,9 @@ def smo_animation(page: Page) -> None:
     """Three moments of the run, for paper."""
     steps = run()
     for pen, k in zip(page.row(3, data.UPRIGHT), [0, 2, len(steps) - 1]):
-        for label in draw(plot.smo_pair, steps[k], pen).labels:
+        for label in pen.draw(plot.smo_pair, steps[k]).labels:
             label.remove()
-        bare(pen)
+        pen.hide_axes()
         pen.title(page.say("step", k=k + 1, D=show(steps[k].objective, digits=3)))
     page.legend(without=CLASSES)
 
@@ -109,8 +109,8 @@ def smo_animation(page: Page) -> None:
 def smo_frame(page: Page, k: int) -> None:
     """One step of the run, beside the dual objective so far."""
     steps, (left, right) = run(), page.cells(1.4, 1)
-    scene, progress = page.pen(left, (-2.5, 2.5, -1.9, 1.9)), page.pen(right)
-    draw(plot.smo_pair, steps[k], scene)
+    scene, progress = page.panel(left, (-2.5, 2.5, -1.9, 1.9)), page.panel(right)
+    scene.draw(plot.smo_pair, steps[k])
     pair = {"i": symbol("α", steps[k].i), "j": symbol("α", steps[k].j)}
     scene.title(page.say("pair", k=k + 1, **pair))
     history = np.array([(0, 0), *((n + 1, step.objective) for n, step in enumerate(steps))])
@@ -119,4 +119,4 @@ def smo_frame(page: Page, k: int) -> None:
     progress.ax.set(xlim=(0, len(steps) + 1), ylim=(0, 1.1 * history[-1, 1]))
     progress.name_axes(progress.say("plot.step"), "")
     progress.title(progress.say("plot.dual"))
-    bare(scene, page.say("key"))
+    scene.hide_axes(page.say("key"))

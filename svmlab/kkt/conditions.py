@@ -99,13 +99,10 @@ def conditions(solution: Solution, tol: float) -> tuple[Condition, ...]:
         residual = 0 if error <= 0 else error / scale
         if kind in FEASIBILITY:
             infeasibility = max(infeasibility, residual)
-        elif (
-            kind == "gap"
-        ):  # Only feasible answers bound the optimum; otherwise 0 is a coincidence.
+        elif kind == "gap":  # Only feasible answers bound the optimum; else 0 is a coincidence.
             residual = max(residual, infeasibility)
         if not (ok := bool(residual <= tol)) and worst is not None:
             failing = np.flatnonzero(~(errors / scale <= tol)).tolist()
-        rows.append(
-            Condition(name, formula, residual, ok, worst, derived.get(kind, False), (*failing,))
-        )
+        by_construction = derived.get(kind, False)
+        rows.append(Condition(name, formula, residual, ok, worst, by_construction, tuple(failing)))
     return tuple(rows)

@@ -1,5 +1,7 @@
 """Why an answer fails, in words."""
 
+from decimal import Decimal
+
 import numpy as np
 
 from svmlab.kkt.conditions import slacks
@@ -70,13 +72,10 @@ def rounding_that_explains(solution: Solution, residual: float) -> str | None:
         return None
     form, alpha = solution.form, solution.multipliers
     largest, loose = abs(alpha).max(), np.count_nonzero((alpha != 0) & (alpha != form.cap))
-    written = [np.format_float_scientific(value, trim="-") for value in np.unique(abs(alpha))]
-    digits = [
-        (len(text.split("e")[0].replace(".", "")), int(text.split("e")[1])) for text in written
-    ]
-    places = max(count - 1 - power for count, power in digits)
-    figures = max(count for count, _ in digits)
-    by_figures = 10.0 ** (digits[-1][1] + 1 - figures) / 2
+    written = [Decimal(repr(value)).normalize() for value in np.unique(abs(alpha)).tolist()]
+    places = max(len(number.as_tuple().digits) - 1 - number.adjusted() for number in written)
+    figures = max(len(number.as_tuple().digits) for number in written)
+    by_figures = 10.0 ** (max(written).adjusted() + 1 - figures) / 2
     # An error in one multiplier moves f(x) by at most that error times the spread.
     effect = (loose + 1) * max(form.space.spread / solution.variation, 1 / solution.alpha_unit)
     infeasibility = form.infeasibility(alpha, solution.alpha_unit) * solution.alpha_unit
@@ -85,12 +84,7 @@ def rounding_that_explains(solution: Solution, residual: float) -> str | None:
         ("figures", figures, max(by_figures, np.spacing(largest))),
     ]:
         nearly_feasible = infeasibility <= (loose + 1) * error
-        if (
-            loose
-            and count > 1
-            and error <= COARSEST * largest
-            and nearly_feasible
-            and residual <= error * effect
-        ):
+        rounded = loose and count > 1 and error <= COARSEST * largest
+        if rounded and nearly_feasible and residual <= error * effect:
             return say(f"kkt.rounded_{key}", count=count)
     return None

@@ -1,9 +1,9 @@
 """The KKT report: the conditions as a table, each failure in words, and a row per point."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, Context
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from svmlab.kkt import points, reasons
 from svmlab.kkt.conditions import conditions
@@ -14,7 +14,7 @@ from svmlab.model.validity import MOST_TESTED, require_valid_kernel
 from svmlab.words.conditions import Condition, ConditionsReport
 from svmlab.words.notation import Choice, Notation
 from svmlab.words.numbers import show, symbol, symbols
-from svmlab.words.phrases import LANGUAGES, require_choice, say
+from svmlab.words.phrases import LANGUAGES, require_choice, say, translate
 from svmlab.words.report import Block, Heading, Table, Verdict
 
 if TYPE_CHECKING:
@@ -73,10 +73,9 @@ class KKTReport(ConditionsReport):
     def least_tol(self) -> float:
         """The least `tol` at which this answer would pass, rounded up to two digits."""
         upwards, needed = Context(2, ROUND_CEILING), float(self["balance"].residual)
+        finest = 0 if self.solution.exact else FINEST
         while True:  # Each round raises the tolerance past one more residual.
-            tol = max(
-                float(upwards.create_decimal(repr(needed))), FINEST * (not self.solution.exact)
-            )
+            tol = max(float(upwards.create_decimal(repr(needed))), finest)
             failed = [row for row in _judge(self._stated or self.solution, tol)[1] if not row.ok]
             if not failed:
                 return tol
@@ -103,18 +102,16 @@ class KKTReport(ConditionsReport):
 
         kinds, own = self.kinds, self.notation.rewrite
         words = {kind: points.kind_in_words(self.solution, kind, self.lang) for kind in set(kinds)}
-        columns: dict[str, Any] = points.columns(self.solution)
-        columns[str(say("kkt.kind", self.lang))] = [str(own(words[kind])) for kind in kinds]
-        names = [own(symbol("x", i)) for i in range(len(kinds))]
-        return pd.DataFrame({own(name): column for name, column in columns.items()}, index=names)
+        columns = {own(name): column for name, column in points.columns(self.solution).items()}
+        frame = pd.DataFrame(columns, index=[own(symbol("x", i)) for i in range(len(kinds))])
+        frame[str(say("kkt.kind", self.lang))] = [str(own(words[kind])) for kind in kinds]
+        return frame
 
-    def points_table(self, rows: Any = slice(None)) -> Table:
+    def points_table(self, rows: list[int] | slice = slice(None)) -> Table:
         """Some rows of `points` as a block of a report, without a ξ or μ that the model lacks."""
         frame, form = self.points.iloc[rows], self.solution.form
         absent = ("ξ", "μ") if form.hard else ("μ",) if form.ridge is not None else ()
-        numbers = [
-            name for name in frame.columns[:-1] if name not in map(self.notation.rewrite, absent)
-        ]
+        numbers = frame.columns[:-1].drop(list(map(self.notation.rewrite, absent)))
         cells = zip(frame.index, frame.iloc[:, -1], *(map(show, frame[name]) for name in numbers))
         return Table([say("kkt.point"), say("kkt.kind"), *numbers], list(cells), text_columns=2)
 
@@ -134,31 +131,25 @@ class KKTReport(ConditionsReport):
             return Verdict(False, say("kkt.fails_at", count=len(row.failing)))
         return super().verdict_on(row)
 
-    def _own(self, block: Any) -> Any:
-        """A block in the reader's notation, which is applied once the language is known."""
-        from svmlab.words.render import in_language
-
-        if not self.notation.symbols:
-            return block
-        match block := in_language(block, self.lang):
-            case Table(columns, rows, text_columns):
-                return Table(columns, [list(map(self._own, row)) for row in rows], text_columns)
-        return self.notation.rewrite(block) if isinstance(block, str) else block
+    def _own(self, text: str) -> str:
+        """Text in the reader's notation, which is applied once the language is known."""
+        return self.notation.rewrite(translate(text, self.lang))
 
     def blocks(self) -> list[Block]:
         """The table, the numbers that were used, and the verdict with its reasons."""
         solution, N = self.solution, len(self.solution.alpha)
         exact = solution.exact and not any(row.residual for row in self.conditions)
         outcome = "kkt.exact" if exact else "kkt.optimal" if self.ok else "kkt.not_optimal"
-        blocks = [
+        table = self.conditions_table()
+        rows = [[self._own(c) if isinstance(c, str) else c for c in row] for row in table.rows]
+        blocks: list[Block] = [
             Heading(say("kkt.title")),
-            *map(self._own, [self.conditions_table(), *self._numbers()]),
+            replace(table, rows=rows),
+            *map(self._own, self._numbers()),
             Verdict(self.ok, say(outcome, tol=show(self.tol))),
         ]
-        if (
-            solution.method == "scikit-learn"
-            and TOLERANCE < self.tol == (self._stated or solution).tol
-        ):
+        loosely_fitted = TOLERANCE < self.tol == (self._stated or solution).tol
+        if solution.method == "scikit-learn" and loosely_fitted:
             blocks.append(say("kkt.fitted", tol=show(self.tol)))
         if failing := self.failing:
             names = self.notation.rewrite(symbols("x", failing))
@@ -178,10 +169,9 @@ class KKTReport(ConditionsReport):
         used = ", ".join(f"{name} = {value}" for name, value in solution.quantities())
         source = "given" if {"b", "centred_b"} & set(solution.given) else "best"
         primal, dual = show(solution.primal_objective), show(solution.dual_objective)
-        feasible = (
-            solution.form.infeasibility(solution.multipliers, solution.alpha_unit) <= self.tol
-        )
+        infeasibility = solution.form.infeasibility(solution.multipliers, solution.alpha_unit)
+        key = "kkt.objectives" if infeasibility <= self.tol else "kkt.no_bound"
         return [
             say(f"kkt.b_{source if 'alpha' in solution.given else 'alone'}", values=used),
-            say("kkt.objectives" if feasible else "kkt.no_bound", primal=primal, dual=dual),
+            say(key, primal=primal, dual=dual),
         ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -195,7 +196,9 @@ class Model:
     def __repr__(self) -> str:
         N, d = self.X.shape
         numbers = {name: vars(self)[name] for name in self._given}
-        own = [f"{name}={show(value)}" for name, value in numbers.items() if np.isscalar(value)]
+        own = [
+            f"{name}={show(value)}" for name, value in numbers.items() if isinstance(value, Real)
+        ]
         parts = [f"N={N}", f"d={d}", *own, *self._remarks(), f"kernel={self.kernel!r}"]
         return fit(f"{type(self).__name__}({', '.join(parts)})")
 

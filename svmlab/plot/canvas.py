@@ -1,6 +1,5 @@
 """The figure that pieces are drawn on, its legend, and what a piece returns."""
 
-import io
 import math
 import re
 from collections.abc import Mapping
@@ -9,9 +8,12 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import Collection, PathCollection
 from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotSpec
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -19,16 +21,24 @@ from matplotlib.typing import ColorType
 
 from svmlab.plot.colours import THEMES, Theme, brightness, themed
 from svmlab.plot.fonts import typeface
-from svmlab.plot.saving import save
+from svmlab.plot.saving import rendered
+
+Style = dict[str, Any]  # Matplotlib's keyword arguments, to which it gives no types.
+Artists = dict[str, Artist | tuple[Artist, ...] | None]  # By name.
 
 SIZE = (10, 5.625)  # Inches: a 16:9 slide.
 FONT_SIZE = 16  # Points; that is 21 points once the figure fills a PowerPoint slide.
 TICK_SIZE = 14
 SCREEN_DPI = 80
 UNNAMED = re.compile(r"|_child\d+|_nolegend_")  # Matplotlib's labels for artists without one.
-LEGEND_STYLE = {
-    **{"frameon": False, "handlelength": 1.6, "handletextpad": 0.5, "scatteryoffsets": [0.5]},
-    **{"columnspacing": 1.4, "borderpad": 0.25, "labelspacing": 0.75},
+LEGEND_STYLE: Style = {
+    "frameon": False,
+    "handlelength": 1.6,
+    "handletextpad": 0.5,
+    "scatteryoffsets": [0.5],
+    "columnspacing": 1.4,
+    "borderpad": 0.25,
+    "labelspacing": 0.75,
 }
 
 
@@ -44,11 +54,11 @@ class Slide(Figure):
         self, theme: str = "slides", colours: Mapping[str, str] | None = None, **options: Any
     ) -> None:
         self.theme = themed(theme, colours)
-        own: dict[str, Any] = {"figsize": SIZE, "dpi": SCREEN_DPI, "facecolor": self.theme.paper}
-        super().__init__(**options | own, layout="compressed")
-        self.get_layout_engine().set(w_pad=0.12, h_pad=0.08)  # type: ignore[union-attr, call-arg]
+        options |= {"figsize": SIZE, "dpi": SCREEN_DPI, "facecolor": self.theme.paper}
+        layout = ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.08, compress=True)
+        super().__init__(**options, layout=layout)
 
-    def panel(self, *place: Any, **options: Any) -> Axes:
+    def panel(self, *place: int | tuple[int, int] | SubplotSpec, **options: Any) -> Axes:
         """Like `add_subplot`, in the theme."""
         grey, weight = self.theme.muted, self.weight
         ax = self.add_subplot(*place, facecolor=self.theme.paper, **options)
@@ -63,9 +73,7 @@ class Slide(Figure):
         return ax
 
     def _repr_png_(self) -> bytes:
-        picture = io.BytesIO()
-        save(self, picture, dpi=self.dpi)
-        return picture.getvalue()
+        return rendered(self, "png", self.dpi)
 
 
 class Drawing(SimpleNamespace):
@@ -84,7 +92,7 @@ class Drawing(SimpleNamespace):
             display(self.figure)
 
 
-def look(figure: object, background: ColorType) -> tuple[Theme, float]:
+def theme_and_font_size(figure: object, background: ColorType) -> tuple[Theme, float]:
     """The theme and the font size that suit a figure, ours or the user's."""
     if isinstance(figure, Slide):
         return figure.theme, FONT_SIZE * figure.weight
@@ -92,7 +100,12 @@ def look(figure: object, background: ColorType) -> tuple[Theme, float]:
     return THEMES["dark" if dark else "slides"], mpl.rcParams["font.size"]
 
 
-def legend(where: Any, columns: int = 4) -> Legend | None:
+def is_dense(artist: Artist) -> bool:
+    """Whether these are so many markers that they are drawn small, and bury what is under them."""
+    return isinstance(artist, Collection) and np.shape(artist.get_offsets())[0] > 100
+
+
+def legend(where: Axes | Figure, columns: int = 4) -> Legend | None:
     """Explain everything drawn so far, outside the data.
 
     Parameters
@@ -105,18 +118,20 @@ def legend(where: Any, columns: int = 4) -> Legend | None:
     """
     if isinstance(where, Axes):
         right = 1.15 if where.name == "3d" else 1.01  # A 3-D label sticks out.
-        return key(where, [where], loc="center left", bbox_to_anchor=(right, 0.5))
+        return legend_of(where, [where], loc="center left", bbox_to_anchor=(right, 0.5))
     for most in range(columns, 0, -1):
-        row = key(where, where.axes, most, loc="outside lower center", labelspacing=0.4)
+        row = legend_of(where, where.axes, most, loc="outside lower center", labelspacing=0.4)
         if row is None or most == 1 or row.get_window_extent().width < 0.98 * where.bbox.width:
             return row
         row.remove()
     return None
 
 
-def key(owner: Any, panels: list[Axes], columns: int = 1, **place: Any) -> Legend | None:
+def legend_of(
+    owner: Axes | Figure, panels: list[Axes], columns: int = 1, **place: Any
+) -> Legend | None:
     """A legend, belonging to an Axes or a figure, of what is named in some panels."""
-    entries: dict[str, Any] = {}
+    entries: dict[str, Artist] = {}
     for ax in panels:
         for artist in ax.get_children():
             drawn = isinstance(artist, Line2D | Collection | Patch)
@@ -125,7 +140,7 @@ def key(owner: Any, panels: list[Axes], columns: int = 1, **place: Any) -> Legen
                 entries.setdefault(name, artist)
     if not entries:
         return None
-    theme, size = look(owner.get_figure(root=True), owner.get_facecolor())
+    theme, size = theme_and_font_size(owner.get_figure(root=True), owner.get_facecolor())
     rows = math.ceil(len(entries) / columns)
     box = owner.legend(
         list(entries.values()),
@@ -133,13 +148,13 @@ def key(owner: Any, panels: list[Axes], columns: int = 1, **place: Any) -> Legen
         ncols=math.ceil(len(entries) / rows),
         fontsize=0.88 * size,
         labelcolor=theme.ink,
-        **LEGEND_STYLE | place,
+        **(LEGEND_STYLE | place),
     )
-    for text, handle in zip(box.get_texts(), box.legend_handles):
+    for text, handle, artist in zip(box.get_texts(), box.legend_handles, entries.values()):
         text.set(**typeface(text.get_text()))
         if isinstance(handle, PathCollection):  # Full size, however small they are in a crowd.
             least = size * (0.6 if len(handle.get_facecolor()) else 0.9)
             handle.set_sizes(np.clip(handle.get_sizes(), least**2, (1.05 * size) ** 2))
-            if len(entries[text.get_text()].get_offsets()) > 100:
+            if is_dense(artist):
                 handle.set(alpha=1, linewidth=np.maximum(handle.get_linewidth(), 0.8))
     return box

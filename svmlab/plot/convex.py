@@ -1,6 +1,6 @@
 """The two convex hulls. The hard-margin dual finds their closest points, unless they meet."""
 
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -36,14 +36,13 @@ def hulls(subject: Model | Solution, ax: Axes | None = None, **options: Unpack[O
     shapes = []
     for sign in (-1, 1):
         own, colour = (y == sign) & (form.cap > 0), pen.theme.of(sign)
-        corners = X[own][_corners(X[own])]
+        corners = X[own][hull_corners(X[own])]
         if form.budget:
             pen.line([*corners, corners[0]], colour, 1, ls=DOTTED)
             corners = _reduced(X[own], 2 * form.cap[own] / form.budget)
         pen.line([*corners, corners[0]], colour, 1.5)
-        shapes.append(
-            pen.area(corners, colour, label=pen.say("plot.reduced") if form.budget else None)
-        )
+        name = pen.say("plot.reduced") if form.budget else None
+        shapes.append(pen.area(corners, colour, label=name))
     shared = closest = None
     if not form.budget and (weights := overlap(problem)) is not None:
         point = weights[y > 0] @ X[y > 0]
@@ -56,8 +55,8 @@ def hulls(subject: Model | Solution, ax: Axes | None = None, **options: Unpack[O
         if empty and solution.width < np.inf:
             line = level_curve(grid_in_view(pen, solution), 0)
             pen.line(line, label=pen.say("plot.boundary"))
-        style: dict[str, Any] = {"marker": "D", "zorder": 6, "label": pen.say("plot.closest")}
-        closest = pen.line(pair, pen.theme.accent, 3, **style)
+        name = pen.say("plot.closest")
+        closest = pen.line(pair, pen.theme.accent, 3, marker="D", zorder=6, label=name)
     return pen.finish(hulls=tuple(shapes), shared=shared, closest=closest)
 
 
@@ -74,10 +73,12 @@ def _reduced(X: Matrix, most: Vector) -> Matrix:
     return np.array(corners)
 
 
-def _corners(X: Matrix) -> Indices:
+def hull_corners(X: Matrix) -> Indices:
     """The indices of the hull's corners, in order."""
     from scipy.spatial import ConvexHull, QhullError
 
+    if len(X) < 3:
+        return np.arange(len(X))
     try:
         return ConvexHull((X - X[0]) / np.where(np.ptp(X, 0) > 0, np.ptp(X, 0), 1)).vertices
     except QhullError:  # The points lie on one line, so the hull is a segment.

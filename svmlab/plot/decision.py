@@ -2,20 +2,20 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import Unpack, cast
 
 import numpy as np
 from contourpy import contour_generator
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.contour import ContourSet
+from matplotlib.lines import Line2D
 
-from svmlab.model.arrays import Matrix, Vector
-from svmlab.model.classes import TwoClasses
+from svmlab.model.arrays import Indices, Matrix, Vector
 from svmlab.model.regression import RegressionSolution
 from svmlab.model.solution import Solution, require_solution
 from svmlab.plot import scatter
-from svmlab.plot.canvas import Drawing
+from svmlab.plot.canvas import Artists, Drawing
 from svmlab.plot.field import field, levels
 from svmlab.plot.pen import Options, Pen
 from svmlab.plot.tube import tube
@@ -56,21 +56,22 @@ def boundary(
     """
     solution = drawable(solution)
     pen = Pen(ax, **options)
-    at, artists = scene(pen, solution)
-    in_view = artists["boundary"].get_path().intersects_bbox(pen.ax.viewLim, filled=False)
+    at, artists = draw_solution(pen, solution)
+    curve = cast(Line2D, artists["boundary"]).get_path()
+    in_view = curve.intersects_bbox(pen.ax.viewLim, filled=False)
     if not (in_view or pen.ax.get_title()):
         pen.title(pen.say("plot.out_of_view"), scale=0.9)
     named = scatter.name_points(pen, at, _worth_naming(solution) if labels else [])
     return pen.finish(**artists, labels=named)
 
 
-def scene(pen: Pen, solution: Solution, along: bool = False) -> tuple[Matrix, dict[str, Any]]:
+def draw_solution(pen: Pen, solution: Solution, along: bool = False) -> tuple[Matrix, Artists]:
     """All of `boundary` but its words: where the points went, and the artists."""
     problem, d = solution.problem, 0 if along else scatter.features(solution.problem)
     if isinstance(solution, RegressionSolution):
         return tube(pen, solution)
     at, grid = {1: _over_one_feature, 2: _in_the_plane}.get(d, _along_f)(pen, solution)
-    outliers = None if isinstance(problem, TwoClasses) else _outliers(solution)
+    outliers = solution.values < -solution.tol * solution.variation  # Of a one-class model.
     artists = scatter.classes(pen, problem, at, outliers) | scatter.support_rings(pen, solution, at)
     if solution.width == math.inf:
         # What is left of f is rounding, whose level curves would be noise.
@@ -78,10 +79,6 @@ def scene(pen: Pen, solution: Solution, along: bool = False) -> tuple[Matrix, di
         blank = (*grid[:2], np.full_like(grid[2], 2 + abs(solution.threshold)))
         return at, artists | curves(pen, blank, solution) | {"regions": None}
     return at, artists | curves(pen, grid, solution) | {"regions": regions(pen, grid, solution)}
-
-
-def _outliers(solution: Solution) -> Vector:
-    return solution.values < -solution.tol * solution.variation
 
 
 def drawable(solution: Solution) -> Solution:
@@ -92,7 +89,7 @@ def drawable(solution: Solution) -> Solution:
 
 def _worth_naming(solution: Solution) -> Iterable[int]:
     N = len(solution.problem.X)
-    choices: list[Any] = [range(N)]
+    choices: list[range | Indices] = [range(N)]
     if "alpha" in solution.given and N <= MOST_POINTS_NAMED:
         choices += [solution.support, solution.free]
     return next((chosen for chosen in choices if len(chosen) <= scatter.MOST_NAMED), [])
@@ -115,16 +112,17 @@ def _over_one_feature(pen: Pen, solution: Solution) -> tuple[Matrix, Grid]:
     """Each point stands at its margin's height, so f passes through the free support vectors."""
     problem, margin = solution.problem, levels(solution)[-1]
     unit = margin or abs(solution.values).max() or solution.variation
-    scatter.number_line(pen, problem, problem.X[:, 0], scatter.axis_names(problem)[0], unit)
+    [feature] = scatter.axis_names(problem)
+    scatter.number_line(pen, problem, problem.X[:, 0], feature, unit)
     low, high = pen.ax.get_xlim()
     x = np.union1d(np.linspace(low, high, 400), problem.X[solution.free, 0])
     f = solution.decision_function(x[:, None])
     pen.line(np.column_stack([x, f]), pen.theme.accent, 2, label="f(x)")
     name = problem.symbols.threshold
     pen.ticks(pen.ax.yaxis, {-margin: f"−{name}", margin: f"+{name}", 0: "0"})
-    pen.ax.set_ylabel(pen.words("y,  f(x)" if name == "1" else "f(x)"), **pen.font("f(x)"))
+    pen.name_axes(feature, "y,  f(x)" if name == "1" else "f(x)")
     at = np.column_stack([problem.X, unit * scatter.rows(problem)])
-    return at, (x, pen.ax.get_ylim(), np.array([f, f]))
+    return at, (x, np.array(pen.ax.get_ylim()), np.array([f, f]))
 
 
 def _along_f(pen: Pen, solution: Solution) -> tuple[Matrix, Grid]:
@@ -136,7 +134,7 @@ def _along_f(pen: Pen, solution: Solution) -> tuple[Matrix, Grid]:
     rank = np.lexsort([f, rows]).argsort()
     height = rows + (1.4 if rows.any() else 3) * (rank * GOLDEN % 1 - 0.5)
     x = np.array(pen.ax.get_xlim())
-    return np.column_stack([f, height]), (x, pen.ax.get_ylim(), np.array([x, x]))
+    return np.column_stack([f, height]), (x, np.array(pen.ax.get_ylim()), np.array([x, x]))
 
 
 def level_curve(grid: Grid, level: float) -> Matrix:
@@ -145,7 +143,7 @@ def level_curve(grid: Grid, level: float) -> Matrix:
     return np.empty((0, 2)) if curve is None else np.asarray(curve)
 
 
-def curves(pen: Pen, grid: Grid, solution: Solution) -> dict[str, Any]:
+def curves(pen: Pen, grid: Grid, solution: Solution) -> Artists:
     """The boundary and the two margins."""
     middle, *edges = (level_curve(grid, level) for level in sorted(levels(solution), key=abs))
     name = pen.say("plot.margins", margin=solution.problem.symbols.threshold)

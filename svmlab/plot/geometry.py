@@ -8,7 +8,6 @@ from typing import Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import FancyArrowPatch
 
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.base import Model
@@ -17,9 +16,9 @@ from svmlab.model.regression import RegressionSolution
 from svmlab.model.solution import Solution
 from svmlab.plot import scatter
 from svmlab.plot.canvas import Drawing
-from svmlab.plot.decision import MOST_POINTS_NAMED, drawable, scene
-from svmlab.plot.labels import Label
-from svmlab.plot.pen import Options, Pen
+from svmlab.plot.decision import MOST_POINTS_NAMED, draw_solution, drawable
+from svmlab.plot.labels import Arrow, Label
+from svmlab.plot.pen import NOWHERE, Options, Pen
 from svmlab.plot.tube import targets
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.numbers import show, symbol
@@ -35,8 +34,8 @@ def margin(solution: Solution, ax: Axes | None = None, **options: Unpack[Options
     """
     solution = _with_hyperplane(solution, "margin")
     pen = _over_boundary(solution, ax, options)
-    width, width_label = mark_width(pen, solution)
-    normal, normal_label = mark_normal(pen, solution)
+    width, width_label = _mark_width(pen, solution)
+    normal, normal_label = _mark_normal(pen, solution)
     names = [name_line(pen, solution, side) for side in (1, 0, -1)]
     return pen.finish(normal=normal, width=width, labels=[width_label, normal_label, *names])
 
@@ -51,7 +50,7 @@ def slack(solution: Solution, ax: Axes | None = None, **options: Unpack[Options]
     problem, xi, form = solution.problem, solution.slacks, solution.form
     if isinstance(solution, RegressionSolution):
         pen, uphill, name = Pen(ax, **options), np.array([0, -1]), "plot.slack"
-        at = targets(solution) if pen.ax.has_data() else scene(pen, solution)[0]
+        at = targets(solution) if pen.ax.has_data() else draw_solution(pen, solution)[0]
     elif problem.linear and problem.X.shape[1] == 2 and solution.width < math.inf:
         pen = _over_boundary(solution, ax, options)
         at, uphill, name = problem.X, solution.w / solution.w_norm_squared, "plot.slack_in_plane"
@@ -59,7 +58,7 @@ def slack(solution: Solution, ax: Axes | None = None, **options: Unpack[Options]
         pen, uphill, name = Pen(ax, **options), np.array([1, 0]), "plot.slack"
         if pen.ax.has_data():
             raise InvalidInputError(say("plot.own_axes", problem=problem))
-        at, _ = scene(pen, solution, along=True)
+        at, _ = draw_solution(pen, solution, along=True)
     short = np.argsort(-xi, kind="stable")[: np.count_nonzero(xi > 0)]
     starts = at[form.point[short]]
     ends = starts + np.outer((form.sign * xi)[short], uphill)
@@ -67,7 +66,7 @@ def slack(solution: Solution, ax: Axes | None = None, **options: Unpack[Options]
     segments.set(label=pen.words(pen.say(name)) if len(short) else None, zorder=3.5)
     segments.set_rasterized(len(short) > scatter.CROWD)
     names = [
-        f"{scatter.entry('ξ', v, problem)} = {show(xi[v], digits=3)}"
+        f"{scatter.name_of(problem, 'ξ', v)} = {show(xi[v], digits=3)}"
         for v in short[:MOST_SLACKS_NAMED]
     ]
     # Along f(x) the margins are crowded with support vectors, which could seem to be meant.
@@ -86,7 +85,7 @@ def forces(solution: Solution, ax: Axes | None = None, **options: Unpack[Options
     pen = _over_boundary(solution, ax, options)
     X, y, alpha = solution.problem.X, solution.problem.y, solution.alpha
     support = solution.support[np.argsort(-alpha[solution.support], kind="stable")]
-    side = _side(pen)
+    side = _shorter_side(pen)
     longest = np.clip(0.9 * solution.width, 0.12 * side, 0.33 * side)
     shown = support[:MOST_POINTS_NAMED]
     pushes = np.outer(-y * alpha, unit_normal(solution))[shown] * longest / (alpha.max() or 1)
@@ -100,7 +99,7 @@ def forces(solution: Solution, ax: Axes | None = None, **options: Unpack[Options
         for i in support[: scatter.MOST_NAMED]
     ]
     cut = "plot.force" if len(shown) == len(support) else "plot.strongest"
-    pen.line(np.empty((0, 2)), pen.theme.accent, 3.5, label=pen.say(cut, count=len(shown)))
+    pen.line(NOWHERE, pen.theme.accent, 3.5, label=pen.say(cut, count=len(shown)))
     return pen.finish(arrows=arrows, labels=labels)
 
 
@@ -129,12 +128,12 @@ def _over_boundary(solution: Solution, ax: Axes | None, options: Options) -> Pen
     pen = Pen(ax, **options)
     scatter.plane(pen, solution.problem, to_scale=True)
     if not pen.ax.has_data():
-        scene(pen, solution)
+        draw_solution(pen, solution)
     return pen
 
 
-def _side(pen: Pen) -> float:
-    return float(abs(pen.ax.viewLim.size).min())
+def _shorter_side(pen: Pen) -> float:
+    return float(np.abs(pen.ax.viewLim.size).min())
 
 
 def unit_normal(solution: Solution) -> Vector:
@@ -160,30 +159,26 @@ def _emptiest(pen: Pen, solution: Solution, start: Vector, end: Vector, part: Ve
     feet = left + np.outer(part, right - left)
     strokes = feet[:, None] + np.linspace(start, end, 7)
     X = solution.problem.X[:: 1 + len(solution.problem.X) // 1000]
-    arrows = [patch.ends for patch in pen.ax.patches if hasattr(patch, "ends")]
-    taken = [np.linspace(tail, head, 7) for tail, head in arrows]
+    taken = [np.linspace(a.ends[0], a.ends[1], 7) for a in pen.ax.patches if isinstance(a, Arrow)]
     to_others = np.linalg.norm(strokes[:, :, None] - np.vstack([X, *taken]), axis=-1).min(axis=2)
     low, high = np.sort(pen.ax.viewLim.get_points(), axis=0)
     to_frame = np.minimum(strokes - low, high - strokes).min(axis=2)
     return strokes[np.minimum(to_others, 2 * to_frame).min(axis=1).argmax(), [0, -1]]
 
 
-def mark_width(pen: Pen, solution: Solution) -> tuple[FancyArrowPatch, Label]:
+def _mark_width(pen: Pen, solution: Solution) -> tuple[Arrow, Label]:
     """A double arrow across the band, and its length."""
     half = solution.geometric_margin * unit_normal(solution)
     start, end = _emptiest(pen, solution, -half, half, np.linspace(0.1, 0.6, 40))
-    text = (
-        f"2{solution.problem.symbols.threshold.strip('1')}/‖w‖ = {show(solution.width, digits=3)}"
-    )
+    numerator = "2" + solution.problem.symbols.threshold.strip("1")
+    text, places = f"{numerator}/‖w‖ = {show(solution.width, digits=3)}", [1, 0, 0.75, 0.25]
     arrow = pen.arrow(start, end, heads="<|-|>")
-    return arrow, pen.label(
-        text, start + np.outer([1, 0, 0.75, 0.25], end - start), pen.theme.accent
-    )
+    return arrow, pen.label(text, start + np.outer(places, end - start), pen.theme.accent)
 
 
-def mark_normal(pen: Pen, solution: Solution) -> tuple[FancyArrowPatch, Label]:
+def _mark_normal(pen: Pen, solution: Solution) -> tuple[Arrow, Label]:
     """An arrow from the boundary in the direction of w. Its length means nothing."""
-    side = _side(pen)
+    side = _shorter_side(pen)
     length = np.clip(0.8 * solution.geometric_margin, 0.1 * side, 0.2 * side)
     tip = length * unit_normal(solution)
     start, end = _emptiest(pen, solution, 0 * tip, tip, np.linspace(0.1, 0.65, 40))

@@ -7,6 +7,7 @@ from typing import Unpack
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
+from mpl_toolkits.mplot3d import Axes3D
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from svmlab.model.arrays import Matrix, Vector, as_points
@@ -34,7 +35,7 @@ def gram(problem: Model, ax: Axes | None = None, **options: Unpack[Options]) -> 
     chosen = chosen[np.argsort(-y[chosen], kind="stable")]
     X = problem.X[chosen]
     K = np.asarray(problem.kernel(X, X), float) if scatter.features(problem) else X[:, chosen]
-    theme, size, split = pen.theme, abs(K).max() or 1, np.sum(y[chosen] > 0)
+    theme, size, split = pen.theme, abs(K).max() or 1, int(np.sum(y[chosen] > 0))
     shades = [theme.negative, theme.paper, theme.positive]
     if theme.hollow:  # Grey has one direction only.
         shades = [theme.paper, "#999999", theme.ink]
@@ -100,15 +101,15 @@ def lift(solution: Solution, ax: Axes | None = None, **options: Unpack[Options])
     pen = Pen(ax, projection="3d", **options)
     middle, span = scatter.extent(at)
     low, high = middle - 0.58 * span, middle + 0.58 * span
-    cube(pen, low, high, names)
+    ax3d = cube(pen, low, high, names)
     # The cube's sides look equal, so the plane's tilt is that in units of the sides.
     tilt = normal * span / (np.linalg.norm(normal * span) or 1)
-    pen.ax.view_init(*_edge_on(tilt * (1 if tilt[2] >= 0 else -1)))
+    ax3d.view_init(*_edge_on(tilt * (1 if tilt[2] >= 0 else -1)))
     corners = _section(low - at[0], high - at[0], normal, solution.values[0]) + at[0]
     plane = None
     if len(corners) >= 3 and solution.width < math.inf:
         plane = Poly3DCollection([corners], fc=to_rgba(pen.theme.accent, 0.3), ec=pen.theme.accent)
-        pen.ax.add_collection3d(plane, autolim=False).set(zorder=5.5, lw=1.5 * pen.weight)
+        ax3d.add_collection3d(plane, autolim=False).set(zorder=5.5, lw=1.5 * pen.weight)
         pen.line(np.empty((0, 3)), pen.theme.accent, label=pen.say("plot.plane"))
     artists = scatter.classes(pen, problem, at)
     for markers, sign in zip(artists.values(), (1, -1)):
@@ -130,9 +131,9 @@ def _lifted(solution: Solution) -> tuple[Matrix, Vector, list[str]]:
     return at, np.array([0.0, 0, 1]), [*scatter.axis_names(problem), "f(x)"]
 
 
-def cube(pen: Pen, low: Vector, high: Vector, names: list[str]) -> None:
+def cube(pen: Pen, low: Vector, high: Vector, names: list[str]) -> Axes3D:
     """Set up three axes, without ticks, to look equally long."""
-    ax = pen.ax
+    ax: Axes3D = pen.ax
     ax.computed_zorder = False
     ax.set_proj_type("ortho")
     ax.set_box_aspect((1, 1, 1), zoom=1.05)
@@ -145,6 +146,7 @@ def cube(pen: Pen, low: Vector, high: Vector, names: list[str]) -> None:
         axis.set_pane_color(to_rgba(pen.theme.muted, 0.08))
         axis.pane.set_edgecolor(pen.theme.muted)
         axis.line.set_color(pen.theme.muted)
+    return ax
 
 
 def _edge_on(normal: Vector) -> tuple[float, float]:

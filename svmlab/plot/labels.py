@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Annotation
 from matplotlib.transforms import IdentityTransform
 from numpy.typing import ArrayLike
@@ -27,6 +29,14 @@ NEAR = 1.2  # Further than this, a label needs a line back to its point.
 ARROWHEAD = 0.5
 # Sides of a point, in degrees: above and below read best, then left and right, then the corners.
 SIDES = np.radians([90, 270, 0, 180, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
+
+
+class Arrow(FancyArrowPatch):
+    """An arrow that reaches exactly from one of its `ends` to the other. Labels keep off it."""
+
+    def __init__(self, start: ArrayLike, end: ArrayLike) -> None:
+        self.ends = np.array([start, end], float)
+        super().__init__(*map(tuple, self.ends), shrinkA=0, shrinkB=0, in_layout=False, zorder=3.5)
 
 
 class Obstacles(NamedTuple):
@@ -57,13 +67,13 @@ class Label(Annotation):
 
     def draw(self, renderer: RendererBase) -> None:
         """Take a place, then draw."""
-        if not (self.get_visible() or self.dropped) or self.axes is None:
+        if not (self.get_visible() or self.dropped) or not isinstance(self.axes, Axes):
             return
         self.set_visible(True)
         self.xyann, self.leader, self.dropped = (0, 0), None, True
         size = float(self.get_fontsize())
         em = size * self.axes.figure.dpi / 72
-        around = _obstacles(self, renderer, em)
+        around = _obstacles(self.axes, self, renderer, em)
         for point in self.anchors:
             self.xy, anchor = tuple(point), self.axes.transData.transform(point)
             if place := next(self.places(anchor, around, renderer, em), None):
@@ -93,20 +103,20 @@ class Label(Annotation):
         radius = min(1.3 * em, np.ptp(around.markers[own], axis=1).max(initial=0) / 2)
         others = around.markers[~own].mean(axis=1)
         boxes = np.vstack([around.texts, _boxes(others, CLEARANCE * em)])
-        shunned = boxes.mean(axis=1), np.ptp(boxes, axis=1) / 2  # No leader may cross these.
+        in_the_way = boxes.mean(axis=1), np.ptp(boxes, axis=1) / 2  # No leader may cross these.
         sides = np.column_stack([np.cos(SIDES), np.sin(SIDES)])
         sides /= abs(sides).max(axis=1, keepdims=True)  # On a square, as a marker's box is.
-        for gap, aloof in TRIALS:
+        for gap, surplus in TRIALS:
             centres = anchor + sides * (half + radius + (gap + 0.05) * em)
             free = around.clear(centres, half) & ~_crossed(around.lines, centres, half)
             for centre in centres[free]:
                 reach = np.clip(anchor, centre - half, centre + half) - anchor
                 length = np.hypot(*reach)
-                rivals = np.hypot(*np.maximum(abs(others - centre) - half, 0).T)
+                to_others = np.hypot(*np.maximum(abs(others - centre) - half, 0).T)
                 leader = anchor + np.outer([radius / length, 1], reach)
-                if length <= min(rivals.min(initial=np.inf) - aloof * em, radius + NEAR * em):
+                if length <= min(to_others.min(initial=np.inf) - surplus * em, radius + NEAR * em):
                     yield centre, None
-                elif not (aloof or _crossed(leader[None], *shunned).any()):
+                elif not (surplus or _crossed(leader[None], *in_the_way).any()):
                     yield centre, leader
 
 
@@ -131,10 +141,8 @@ class LineLabel(Label):
         aside = (level[1] + 1.5 * CLEARANCE * em) * turn[:, 1] * (-1 if self.below else 1)
         centres = anchor + aside + np.outer(np.linspace(0, 1, 150), along)
         # Turned until the text is level, it can pass between lines that its upright box would hit.
-        free = around.clear(centres, upright) & ~_crossed(
-            around.lines @ turn, centres @ turn, level
-        )
-        return ((centre, None) for centre in centres[free])
+        crossed = _crossed(around.lines @ turn, centres @ turn, level)
+        return ((centre, None) for centre in centres[around.clear(centres, upright) & ~crossed])
 
 
 def _boxes(centres: Matrix, half: Matrix | float) -> Matrix:
@@ -162,9 +170,8 @@ def _crossed(lines: Matrix, centres: Matrix, half: Matrix) -> Vector:
     return (_overlap(lines, centres, half) & (abs(offsets) <= half @ abs(normals).T)).any(axis=1)
 
 
-def _obstacles(label: Label, renderer: RendererBase, em: float) -> Obstacles:
+def _obstacles(ax: Axes, label: Label, renderer: RendererBase, em: float) -> Obstacles:
     """The boxes of markers and of text already placed, and the segments of lines."""
-    ax: Any = label.axes
     none = np.empty((0, 2, 2))
     markers, texts, paths = [none], [none], []
     for artist in filter(lambda a: a.get_visible(), [*ax.collections, *ax.lines, *ax.patches]):
@@ -175,7 +182,7 @@ def _obstacles(label: Label, renderer: RendererBase, em: float) -> Obstacles:
         elif isinstance(artist, LineCollection | Line2D):
             parts = [artist.get_xydata()] if isinstance(artist, Line2D) else artist.get_segments()
             paths += [artist.get_transform().transform(part) for part in parts]
-        elif hasattr(artist, "ends"):  # An arrow.
+        elif isinstance(artist, Arrow):
             paths.append(ax.transData.transform(artist.ends))
             markers.append(_boxes(paths[-1], ARROWHEAD * em))
     order = list(ax.texts)
@@ -183,7 +190,8 @@ def _obstacles(label: Label, renderer: RendererBase, em: float) -> Obstacles:
         waiting = isinstance(text, Label) and order.index(text) >= order.index(label)
         if text.get_visible() and text.get_text() and not waiting:
             texts.append(text.get_window_extent(renderer).padded(CLEARANCE * em).get_points()[None])
-            paths += [text.leader] if getattr(text, "leader", None) is not None else []
+            if isinstance(text, Label) and text.leader is not None:
+                paths.append(text.leader)
     lines = np.vstack([none, *(np.stack([path[:-1], path[1:]], axis=1) for path in paths)])
     lines = lines[np.isfinite(lines).all(axis=(1, 2))]
     return Obstacles(ax.bbox.get_points(), np.vstack(markers), np.vstack(texts), lines)

@@ -1,30 +1,36 @@
 """The strokes that all figures are made of, each in the theme and the language."""
 
-from typing import Any, TypedDict
+from collections.abc import Mapping
+from typing import Any, TypedDict, TypeVar, cast
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch, Polygon
+from matplotlib.patches import Polygon
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from svmlab.model.arrays import Vector
 from svmlab.plot import canvas
+from svmlab.plot.canvas import Style
 from svmlab.plot.colours import MARKERS
 from svmlab.plot.fonts import require_font, typeface
-from svmlab.plot.labels import Label, LineLabel
+from svmlab.plot.labels import Arrow, Label, LineLabel
 from svmlab.words.errors import InvalidInputError
-from svmlab.words.notation import Choice, Notation
+from svmlab.words.notation import RAISED, Choice, Notation
 from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 DASHED, DOTTED = (0, (4, 2.5)), (0, (1, 2))
+NOWHERE = np.empty((0, 2))  # What is drawn here shows only in the legend.
+
+Drawn = TypeVar("Drawn", bound=Artist)
 
 
 class Options(TypedDict, total=False):
@@ -54,14 +60,13 @@ class Pen:
         if ax is None:
             from matplotlib import pyplot
 
-            slide: Any = pyplot.figure(FigureClass=canvas.Slide)
+            slide = cast(canvas.Slide, pyplot.figure(FigureClass=canvas.Slide))
             ax = slide.panel(projection=projection)
         if not isinstance(ax, Axes):
             raise InvalidInputError(say("plot.not_axes", kind=type(ax).__name__))
-        self.ax: Any = ax
-        self.figure: Any = ax.get_figure(root=True)
+        self.ax, self.figure = ax, cast(Figure, ax.get_figure(root=True))
         self.lang, self.legend, self.notation = lang, legend, Notation.of(notation)
-        self.theme, self.size = canvas.look(self.figure, ax.get_facecolor())
+        self.theme, self.size = canvas.theme_and_font_size(self.figure, ax.get_facecolor())
         self.weight = self.size / canvas.FONT_SIZE  # Lines are as bold as the text.
 
     def say(self, key: str, **values: object) -> str:
@@ -74,7 +79,7 @@ class Pen:
             return text
         return verbatim(self.notation.rewrite(text).replace("L_D", "Lᴅ"))  # No subscript D exists.
 
-    def font(self, text: str, colour: str | None = None, scale: float = 1) -> dict[str, Any]:
+    def font(self, text: str, colour: str | None = None, scale: float = 1) -> Style:
         """The properties of a text."""
         return typeface(text) | {"color": colour or self.theme.ink, "fontsize": scale * self.size}
 
@@ -88,16 +93,16 @@ class Pen:
         self.ax.set_xlabel(self.words(x), **self.font(x))
         self.ax.set_ylabel(self.words(y), **self.font(y))
 
-    def ticks(self, axis: Axis, names: dict[Any, str]) -> None:
+    def ticks(self, axis: Axis, names: Mapping[float, str]) -> None:
         """Ticks at these places only, under these names."""
         shown = [self.words(name) for name in names.values()]
         axis.set_ticks(list(names), shown, **typeface("".join(shown)))
 
-    def named(self, style: dict[str, Any]) -> dict[str, Any]:
+    def _named(self, style: Style) -> Style:
         """An artist's style, with its name in the legend ready to be shown."""
         return style | {"label": self.words(style["label"])} if style.get("label") else style
 
-    def logarithmic(self, which: str) -> None:
+    def log_scale(self, which: str) -> None:
         """Put the "x" or the "y" axis on a log scale."""
         self.ax.set(**{f"{which}scale": "log"})
         axis = getattr(self.ax, f"{which}axis")
@@ -110,21 +115,22 @@ class Pen:
     ) -> Line2D:
         """A line through the rows of `points`."""
         colour, columns = colour or self.theme.ink, np.asarray(points, float).T
-        style = {"solid_capstyle": "butt", "markersize": 7 * self.weight} | self.named(style)
+        style = {"solid_capstyle": "butt", "markersize": 7 * self.weight, **self._named(style)}
         return self.ax.plot(*columns, color=colour, lw=width * self.weight, **style)[0]
 
     def segments(
         self, starts: ArrayLike, ends: ArrayLike, colour: str, width: float = 2.5, **style: Any
     ) -> LineCollection:
         """A straight line from each start to its end."""
-        pairs: Any = np.stack([starts, ends], axis=1)
-        lines = LineCollection(pairs, colors=colour, lw=width * self.weight, **self.named(style))
-        return self.ax.add_collection(lines, autolim=False)
+        pairs = list(np.stack([starts, ends], axis=1))
+        lines = LineCollection(pairs, colors=colour, lw=width * self.weight, **self._named(style))
+        self.ax.add_collection(lines, autolim=False)
+        return lines
 
     def area(self, corners: ArrayLike, colour: str, tint: float = 0.18, **style: Any) -> Polygon:
         """A tinted polygon."""
-        shape = Polygon(corners, facecolor=to_rgba(colour, tint), lw=0, **self.named(style))
-        return self.ax.add_artist(shape)
+        shape = Polygon(corners, facecolor=to_rgba(colour, tint), lw=0, **self._named(style))
+        return self._add(shape)
 
     def arrow(
         self,
@@ -134,15 +140,12 @@ class Pen:
         heads: str = "-|>",
         width: float = 2.5,
         **style: Any,
-    ) -> FancyArrowPatch:
-        """An arrow that reaches exactly from `start` to `end`, which it keeps as `ends`."""
-        ends = np.array([start, end], float)
-        arrow: Any = FancyArrowPatch(*map(tuple, ends), shrinkA=0, shrinkB=0, zorder=3.5)
+    ) -> Arrow:
+        """An arrow from `start` to `end`."""
+        arrow, style = Arrow(start, end), {"lw": width * self.weight} | style
         arrow.set(arrowstyle=heads, mutation_scale=1.2 * self.size, joinstyle="miter")
-        arrow.set(**{"color": colour or self.theme.accent, "lw": width * self.weight} | style)
-        arrow.ends = ends
-        arrow.set_in_layout(False)
-        return self.ax.add_artist(arrow)
+        arrow.set(color=colour or self.theme.accent, **style)
+        return self._add(arrow)
 
     def dots(
         self, points: ArrayLike, colour: str | None = None, size: float | Vector = 10, **style: Any
@@ -150,7 +153,7 @@ class Pen:
         """Markers, `size` points across."""
         style = {"facecolors": colour or self.theme.accent, "linewidths": 0, "zorder": 6} | style
         area = (size * self.weight) ** 2 if np.size(size) else 0
-        return self.ax.scatter(*np.atleast_2d(points).T, s=area, **self.named(style))
+        return self.ax.scatter(*np.atleast_2d(points).T, **self._named(style | {"s": area}))
 
     def samples(
         self, points: ArrayLike, sign: int, size: float | Vector = 11, **style: Any
@@ -178,14 +181,18 @@ class Pen:
 
     def label(self, text: str, at: ArrayLike, colour: str | None = None, scale: float = 1) -> Label:
         """Text near a point, or near the first of several with room. Earlier labels go first."""
-        return self.ax.add_artist(Label(self.words(text), at, **self.font(text, colour, scale)))
+        return self._add(Label(self.words(text), at, **self.font(text, colour, scale)))
 
     def line_label(
         self, text: str, ends: ArrayLike, colour: str | None = None, below: bool = False
     ) -> Label:
         """Text along a straight line, above it or below."""
         font = self.font(text, colour, 0.94)
-        return self.ax.add_artist(LineLabel(self.words(text), np.asarray(ends), below, **font))
+        return self._add(LineLabel(self.words(text), np.asarray(ends), below, **font))
+
+    def _add(self, artist: Drawn) -> Drawn:
+        self.ax.add_artist(artist)
+        return artist
 
     def finish(self, **artists: object) -> canvas.Drawing:
         """The result of a piece. A panel that has the figure to itself gets a legend beside it."""
@@ -204,4 +211,4 @@ def _power_of_ten(value: float, _position: int) -> str:
     exponent = round(np.log10(value))
     if abs(exponent) <= 3 or not np.isclose(value, 10.0**exponent, atol=0):
         return show(value)
-    return "10" + str(exponent).translate(SUPERSCRIPTS)
+    return "10" + str(exponent).translate(RAISED)

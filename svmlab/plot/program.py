@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 import numpy as np
 from contourpy import contour_generator
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
 
 from svmlab.model.arrays import Indices, Matrix, Vector
 from svmlab.plot.canvas import Drawing
-from svmlab.plot.pen import DASHED, DOTTED, Options, Pen, verbatim
+from svmlab.plot.labels import Arrow
+from svmlab.plot.pen import DASHED, DOTTED, NOWHERE, Options, Pen, verbatim
 from svmlab.words.errors import InfeasibleError, UnboundedError
 from svmlab.words.numbers import show, symbol
 from svmlab.words.phrases import translate
@@ -38,7 +41,7 @@ MOST_NAMED = 8  # With more constraints, only the active and the violated are na
 def program(
     program: "cp.Problem",
     ax: Axes | None = None,
-    point: dict[Any, Any] | None = None,
+    point: "dict[cp.Variable | str, ArrayLike] | None" = None,
     **options: Unpack[Options],
 ) -> Drawing:
     """Draw the feasible set, the objective, the optimum, and the gradients that balance there.
@@ -66,9 +69,8 @@ def program(
         pen.label(pen.say("program.ray"), end, pen.theme.alarm)
     star = None
     if plane.optimum is not None:
-        star = pen.dots(
-            view.lift(plane.optimum), size=21, marker="*", label=pen.say("program.optimum")
-        )
+        name = pen.say("program.optimum")
+        star = pen.dots(view.lift(plane.optimum), size=21, marker="*", label=name)
     if given is not None:
         pen.dots(view.lift(given), pen.theme.ink, 11, zorder=7, label=pen.say("program.point"))
     pen.title(pen.say(_verdict(plane, balance)))
@@ -110,40 +112,35 @@ def _in_the_plane(pen: Pen, plane: "Plane", balance: "Balance | None", window: M
     def grid(values: Vector) -> Matrix:
         return np.ma.masked_invalid(values.reshape(GRID, GRID))
 
-    def curves(values: Vector) -> Any:
-        return contour_generator(xs, ys, grid(values)).lines(0)
+    def curves(values: Vector) -> list[Matrix]:
+        return list(map(np.asarray, contour_generator(xs, ys, grid(values)).lines(0)))
 
     f, contours, faint = plane.objective(points), None, to_rgba(theme.muted, FAINT)
     through = plane.objective(balance.point[None])[0] if balance else np.nan
     if heights := _contour_levels(plane, points, f, through):
-        style = {"colors": [faint], "linewidths": pen.weight, "linestyles": "solid", "zorder": 1.5}
-        contours = pen.ax.contour(xs, ys, grid(f), heights, **style)
-        pen.line(np.empty((0, 2)), theme.muted, 1, alpha=FAINT, label=pen.say("program.contours"))
+        contours = pen.ax.contour(xs, ys, grid(f), heights, colors=[faint], zorder=1.5)
+        contours.set(linewidth=pen.weight, linestyle="solid")
+        pen.line(NOWHERE, theme.muted, 1, alpha=FAINT, label=pen.say("program.contours"))
     for curve in curves(f - through) if balance and balance.pull.any() else []:
         pen.line(curve, theme.negative, 1.5, ls=DASHED, label=pen.say("program.level"))
 
-    levels, feasible = plane.levels(points), None
-    worst, fill = plane.worst(points, levels), to_rgba(theme.accent, TINT)
+    def shade(values: Vector, colour: str, tint: float) -> Artist:
+        """Where the values are at most 0."""
+        fill = [to_rgba(colour, tint)]
+        return pen.ax.contourf(xs, ys, grid(values), [-np.inf, 0], colors=fill, zorder=1)
+
+    levels, feasible, name = plane.levels(points), None, pen.say("program.feasible")
+    worst = plane.worst(points, levels)
     if plane.names and worst.min() < 0 and not plane.equalities.any():
-        feasible = pen.ax.contourf(
-            xs, ys, grid(worst), [worst.min() - 1, 0], colors=[fill], zorder=1
-        )
-        pen.area(np.empty((0, 2)), theme.accent, TINT, label=pen.say("program.feasible"))
+        feasible = shade(worst, theme.accent, TINT)
+        pen.area(NOWHERE, theme.accent, TINT, label=name)
     elif isinstance(plane.failure, InfeasibleError):  # Show what each allows on its own.
         for g in levels.T[~plane.equalities]:
-            pen.ax.contourf(
-                xs, ys, grid(g), [-np.inf, 0], colors=[to_rgba(theme.positive, TINT / 2)]
-            )
+            shade(g, theme.positive, TINT / 2)
     elif plane.names and (ends := plane.feasible_within(corners)):
-        stretch = np.array(
-            max(
-                combinations(ends * 2, 2),
-                key=lambda pair: np.linalg.norm((pair[0] - pair[1]) / extent),
-            )
-        )
-        feasible = pen.line(
-            stretch, theme.accent, 14, alpha=TINT, zorder=1, label=pen.say("program.feasible")
-        )
+        pairs = np.array(list(combinations(ends * 2, 2)))
+        longest = np.linalg.norm((pairs[:, 0] - pairs[:, 1]) / extent, axis=1).argmax()
+        feasible = pen.line(pairs[longest], theme.accent, 14, alpha=TINT, zorder=1, label=name)
     return _View(feasible, contours, list(map(curves, levels.T)), np.asarray, extent / [SHAPE, 1])
 
 
@@ -178,9 +175,8 @@ def _on_a_line(pen: Pen, plane: "Plane", balance: "Balance | None", window: Matr
     rows = []
     for g in levels.T:
         crossings = np.flatnonzero((g[:-1] > 0) != (g[1:] > 0))
-        roots = xs[crossings] + (xs[1] - xs[0]) * np.nan_to_num(
-            g[crossings] / (g[crossings] - g[crossings + 1])
-        )
+        shares = np.nan_to_num(g[crossings] / (g[crossings] - g[crossings + 1]))
+        roots = xs[crossings] + (xs[1] - xs[0]) * shares
         rows.append([np.linspace([root, ends[0]], [root, ends[1]], GRID) for root in roots])
 
     def lift(x: Vector) -> Vector:
@@ -190,29 +186,32 @@ def _on_a_line(pen: Pen, plane: "Plane", balance: "Balance | None", window: Matr
 
 
 def _constraints(
-    pen: Pen, plane: "Plane", balance: "Balance | None", rows: list[list[Matrix]], arrows: list[Any]
-) -> list[Any]:
+    pen: Pen,
+    plane: "Plane",
+    balance: "Balance | None",
+    rows: list[list[Matrix]],
+    arrows: list[Arrow],
+) -> list[Line2D]:
     """The edge of each constraint, bold if it is active, and named if there is room."""
     theme, lines, thin = pen.theme, [], 1.3 if len(rows) <= MOST_NAMED else 0.4
     for k, curves in enumerate(rows):
         state, colour, width = "inactive" if balance else "constraint", theme.positive, thin
-        dashes: Any = "-"
-        if balance is not None and balance.violated[k]:
-            state, colour, width, dashes = "violated", theme.alarm, 3, DOTTED
-        elif balance is not None and balance.active[k]:
+        if balance and balance.violated[k]:
+            state, colour, width = "violated", theme.alarm, 3
+        elif balance and balance.active[k]:
             state, width = "active", 3.5
-        label = pen.say(f"program.{state}")
+        label, dashes = pen.say(f"program.{state}"), DOTTED if state == "violated" else "-"
         lines += [pen.line(curve, colour, width, ls=dashes, label=label) for curve in curves]
     for k, curves in enumerate(rows):
         marked = balance is not None and (balance.active[k] or balance.violated[k])
         if curves and (marked or len(rows) <= MOST_NAMED):
-            name, own = _function(plane, k), np.vstack(curves)
+            name, own = function_name(plane, k), np.vstack(curves)
             if plane.labelled[k]:
                 name += f": {translate(plane.names[k], pen.lang)}"
             others = [curve for row in rows if row is not curves for curve in row]
             others += [np.linspace(arrow.ends[0], arrow.ends[1], PLACES) for arrow in arrows]
             colour = theme.alarm if balance and balance.violated[k] else theme.positive
-            order = _lonely(pen, own, others)
+            order = _clearest(pen, own, others)
             if plane.labelled[k] and len(plane.axes) == 2 and len(name) <= LONGEST_ALONG:
                 ends, below = _tangent(pen, own, order[0])
                 pen.line_label(verbatim(name), ends, colour, below and not plane.straight[k])
@@ -230,7 +229,7 @@ def _tangent(pen: Pen, curve: Matrix, at: int) -> tuple[Matrix, bool]:
     return curve[at] + [0 * along, along], bool(inward @ [-along[1], along[0]] * along[0] > 0)
 
 
-def _lonely(pen: Pen, curve: Matrix, others: list[Matrix]) -> Indices:
+def _clearest(pen: Pen, curve: Matrix, others: list[Matrix]) -> Indices:
     """Some places on a curve, first those far from other curves, where a name is beyond doubt."""
     places = np.arange(0, len(curve), len(curve) // PLACES + 1)
     share = pen.ax.transLimits.transform(curve[places]) * [SHAPE, 1]
@@ -241,19 +240,20 @@ def _lonely(pen: Pen, curve: Matrix, others: list[Matrix]) -> Indices:
     return places[np.argsort(-room)]
 
 
-def _function(plane: "Plane", k: int) -> str:
+def function_name(plane: "Plane", k: int) -> str:
+    """What a scalar constraint is called: gₖ, or hₖ for an equality."""
     letter = "h" if plane.equalities[k] else "g"
     return symbol(letter, k) if len(plane.names) > 1 else letter
 
 
-def _forces(pen: Pen, plane: "Plane", balance: "Balance", view: _View) -> list[Any]:
+def _forces(pen: Pen, plane: "Plane", balance: "Balance", view: _View) -> list[Arrow]:
     """The objective's pull, and the push back of each active constraint, all to one scale."""
     theme, start, unit = pen.theme, view.lift(balance.point), view.unit
     forces = [("−∇f" if plane.program.sign > 0 else "∇f", balance.pull, theme.negative)]
     for k in np.flatnonzero(balance.multipliers).tolist():
         factor = show(-balance.multipliers[k], digits=3)
         factor = factor[:-1] if factor in ("1", "−1") else factor
-        forces.append((f"{factor}∇{_function(plane, k)}", -balance.pushes[k], theme.ink))
+        forces.append((f"{factor}∇{function_name(plane, k)}", -balance.pushes[k], theme.ink))
     held, pull = np.linalg.norm([balance.pushes.sum(axis=0) * unit, balance.pull * unit], axis=1)
     if held > VISIBLE * pull:  # Otherwise what is left over is the pull itself.
         forces.append((pen.say("program.leftover"), balance.leftover, theme.alarm))

@@ -1,11 +1,13 @@
 """A whole run of any method: the two objectives, and the gap between them."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.typing import LineStyleType
+from numpy.typing import ArrayLike
 
 from svmlab.plot.canvas import Drawing
 from svmlab.plot.pen import DASHED, DOTTED, Options, Pen
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_STEPS_DRAWN, MOST_STEPS_MARKED = 500, 30
 LEAST_GAP = 1e-13  # A gap below this share of the first lies off the bottom of a log axis.
+DASHES: list[LineStyleType] = ["-", DASHED, "-.", (0, (1, 1)), (0, (8, 2)), (0, (5, 1, 1, 1, 1, 1))]
 
 
 def convergence(
@@ -35,7 +38,9 @@ def convergence(
     pen, gap = Pen(ax, **options), np.array([step.gap for step in run], float)
     theme, first = pen.theme, not pen.ax.lines
 
-    def series(values: Any, name: str, colour: str, marker: str, ls: Any = "-") -> Line2D:
+    def series(
+        values: ArrayLike, name: str, colour: str, marker: str, ls: LineStyleType = "-"
+    ) -> Line2D:
         shape = marker if len(count) <= MOST_STEPS_MARKED else None
         return pen.line(np.column_stack([count, values]), colour, ls=ls, marker=shape, label=name)
 
@@ -52,18 +57,18 @@ def convergence(
         values = values[np.isfinite(values) & (values > 0)]
         top = values.max() if len(values) else 1
         pen.ax.set_ylim(max(values.min(initial=top), LEAST_GAP * top) / 5, 5 * top)
-        pen.logarithmic("y")
+        pen.log_scale("y")
         if gap[-1] <= LEAST_GAP * top:  # A log axis has no place for it.
             closed = pen.say("plot.closed", method=method_name(pen, run[0].method), k=count[-1])
-            edge = {"transform": pen.ax.get_xaxis_transform(), "marker": "v", "label": closed}
-            pen.dots([count[-1], 0.03], colour, 12, **edge)
+            on_axis = pen.ax.get_xaxis_transform()
+            pen.dots([count[-1], 0.03], colour, 12, transform=on_axis, marker="v", label=closed)
         return pen.finish(gap=curve, violation=violation)
     dual = np.array([step.solution.dual_objective for step in run], float)
     above = series(dual + gap, pen.say("plot.primal"), theme.alarm, "v", DASHED)
     below = series(dual, pen.say("plot.dual"), theme.accent, "^")
     # The first steps can be so far off that they would flatten the rest.
     if reach := 3 * abs(dual[-1]) + np.nan_to_num(2 * gap[-1], posinf=0):
-        pen.ax.set_ylim(np.clip(pen.ax.get_ylim(), dual[-1] - reach, dual[-1] + reach))
+        pen.ax.set(ylim=np.clip(pen.ax.get_ylim(), dual[-1] - reach, dual[-1] + reach))
     return pen.finish(primal=above, dual=below)
 
 
@@ -72,12 +77,11 @@ def method_name(pen: Pen, method: str) -> str:
     return pen.say(f"plot.method_{method}") if f"method_{method}" in entries("plot") else method
 
 
-def line_style(pen: Pen, k: int) -> tuple[str, Any]:
+def line_style(pen: Pen, k: int) -> tuple[str, LineStyleType]:
     """The colour and the dashes of the k-th run on a panel. Without colour, the dashes differ."""
     theme = pen.theme
     colours = [theme.muted, theme.accent, theme.positive, theme.negative, theme.alarm, theme.ink]
-    dashes = ["-", DASHED, "-.", (0, (1, 1)), (0, (8, 2)), (0, (5, 1, 1, 1, 1, 1))]
-    return colours[k % 6], dashes[k % 6] if theme.hollow else "-"
+    return colours[k % 6], DASHES[k % 6] if theme.hollow else "-"
 
 
 def _thinned(steps: Iterable["Iterate"]) -> tuple[list[int], list["Iterate"]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import matplotlib as mpl
 import numpy as np
@@ -16,6 +16,9 @@ from matplotlib.transforms import Bbox
 from svmlab.plot.fonts import IDEOGRAPHS
 from svmlab.words.phrases import require_choice
 from svmlab.words.writing import write_whole
+
+if TYPE_CHECKING:
+    from svmlab.plot.canvas import Drawing
 
 DPI = 160  # A slide of 10 × 5.625 inches becomes 1600 × 900 pixels.
 GRID = 30_000  # Panels are placed to this fraction of the page.
@@ -28,7 +31,7 @@ FORMATS: dict[str, dict[str, None]] = {
 
 
 def save(
-    figure: Any,
+    figure: "Figure | Drawing",
     target: str | PathLike[str] | IO[bytes],
     format: str | None = None,
     dpi: float | None = None,
@@ -50,7 +53,7 @@ def save(
     suffix = Path(target).suffix if isinstance(target, str | PathLike) else ""
     format = format or suffix[1:].lower() or "png"
     require_choice("format", format, FORMATS)
-    content = rendered(figure.figure, format, dpi or resolution(figure.figure))
+    content = rendered(figure.figure, format, dpi)
     if isinstance(target, str | PathLike):
         write_whole(target, content)
     else:
@@ -62,7 +65,7 @@ def resolution(figure: Figure) -> float:
     return DPI / min(getattr(figure, "weight", 1), 1)
 
 
-def rendered(figure: Figure, format: str, dpi: float) -> bytes:
+def rendered(figure: Figure, format: str, dpi: float | None = None) -> bytes:
     """The content of a figure's file."""
     # Chinese fonts often have PostScript outlines, which a Type 42 (TrueType) font cannot hold.
     chinese = format == "pdf" and any(IDEOGRAPHS.search(t.get_text()) for t in figure.findobj(Text))
@@ -78,7 +81,7 @@ def rendered(figure: Figure, format: str, dpi: float) -> bytes:
         "savefig.transparent": False,
     }
     with mpl.rc_context(settings), _laid_out(figure):
-        content, metadata = io.BytesIO(), FORMATS.get(format)
+        content, metadata, dpi = io.BytesIO(), FORMATS.get(format), dpi or resolution(figure)
         figure.savefig(content, format=format, dpi=dpi, facecolor="auto", metadata=metadata)
     return content.getvalue()
 

@@ -1,12 +1,12 @@
 """The data: the window on it, its points, their rings and their names."""
 
 from collections.abc import Iterable
-from typing import Any, Unpack
+from functools import partial
+from typing import Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
-from matplotlib.text import Text
 
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.base import Model, require_model
@@ -14,7 +14,8 @@ from svmlab.model.classes import TwoClasses
 from svmlab.model.kernels import Precomputed
 from svmlab.model.regression import RegressionProblem
 from svmlab.model.solution import Solution
-from svmlab.plot.canvas import Drawing
+from svmlab.plot.canvas import Artists, Drawing, is_dense
+from svmlab.plot.labels import Label
 from svmlab.plot.pen import DASHED, Options, Pen, Shown, verbatim
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.numbers import show, symbol
@@ -186,7 +187,9 @@ def classes(
             ends = "–".join(show(weight, digits=3) for weight in np.unique(weights[[0, -1]]))
             name = Shown(pen.say("plot.weighted", name=pen.words(name), weights=ends))
         markers[key] = pen.samples(
-            *(at[chosen], sign, sizes[chosen] if np.ptp(sizes) else sizes[0]),
+            at[chosen],
+            sign,
+            sizes[chosen] if np.ptp(sizes) else sizes[0],
             label=name if chosen.any() else None,
             zorder=5 + 0.1 * (2 * chosen.sum() < len(at)),  # The rarer class on top.
             alpha=max(0.2, 0.8 * (CROWD / len(at)) ** 0.4) if crowd else None,
@@ -195,7 +198,7 @@ def classes(
     return markers
 
 
-def support_rings(pen: Pen, solution: Solution, at: Matrix) -> dict[str, PathCollection]:
+def support_rings(pen: Pen, solution: Solution, at: Matrix) -> Artists:
     """A bold ring for each free support vector, and a broken one for each at the bound.
 
     A multiplier that has left its box is neither, and gets a diamond.
@@ -204,23 +207,17 @@ def support_rings(pen: Pen, solution: Solution, at: Matrix) -> dict[str, PathCol
     sizes, none = 1.75 * marker_sizes(pen, problem) + 1, np.zeros(0, int)
     free, bound = (solution.free, solution.bound) if "alpha" in solution.given else (none, none)
     capped = problem.form.cap[problem.form.capped].any()
-    names = [
-        pen.say(key, cap=problem.symbols.cap) if len(chosen) else None
-        for key, chosen in [
-            ("plot.free" if capped else "plot.support", free),
-            ("plot.bound", bound),
-        ]
-    ]
-    bold = pen.rings(at[free], theme.ink, sizes[free].clip(6), max(size / 11, 0.9), label=names[0])
+    say_with_cap = partial(pen.say, cap=problem.symbols.cap)
+    name = say_with_cap("plot.free" if capped else "plot.support") if len(free) else None
+    bold = pen.rings(at[free], theme.ink, sizes[free].clip(6), max(size / 11, 0.9), label=name)
     bold.set(rasterized=len(free) > CROWD, zorder=5.5)
-    faint = pen.rings(at[bound], theme.muted, sizes[bound], size / 14, label=names[1])
+    name = say_with_cap("plot.bound") if len(bound) else None
+    faint = pen.rings(at[bound], theme.muted, sizes[bound], size / 14, label=name)
     faint.set(**{"linestyle": [(0, (2, 1.3))]} if size > 8 else {"alpha": 0.5})
     faint.set_rasterized(len(at) > CROWD)
     if "alpha" in solution.given and (out := _outside_box(solution)).any():
-        name = pen.say("plot.outside_box" if capped else "plot.below_0", cap=problem.symbols.cap)
-        pen.dots(at[out], "none", 1.1 * sizes[out].clip(6), marker="D", label=name).set(
-            edgecolor=theme.alarm, linewidth=2 * pen.weight
-        )
+        name = say_with_cap("plot.outside_box" if capped else "plot.below_0")
+        pen.rings(at[out], theme.alarm, 1.1 * sizes[out].clip(6), marker="D", zorder=6, label=name)
     return {"free": bold, "bound": faint}
 
 
@@ -232,24 +229,24 @@ def _outside_box(solution: Solution) -> Vector:
     return form.per_point(below | above)
 
 
-def lines(pen: Pen, middle: Matrix, name: str, edges: list[Matrix], theirs: str) -> dict[str, Any]:
+def lines(pen: Pen, middle: Matrix, name: str, edges: list[Matrix], theirs: str) -> Artists:
     """A bold curve as the `boundary`, and dashed ones beside it as the `margins`."""
     width = float(np.clip(marker_size(pen, 30) / 4, 1.6, 2.6))
     # In a crowd the lines go over the points, or they would be buried.
-    layer = 5.4 if any(len(markers.get_offsets()) > 100 for markers in pen.ax.collections) else 3
+    layer = 5.4 if any(map(is_dense, pen.ax.collections)) else 3
     bold = pen.line(middle, width=width, label=name if len(middle) else None, zorder=layer)
-    style: dict[str, Any] = {"width": 0.55 * width, "ls": DASHED, "zorder": layer}
-    dashed = [pen.line(edge, label=theirs if len(edge) else None, **style) for edge in edges]
-    return {"boundary": bold, "margins": tuple(dashed)}
+    dashed = partial(pen.line, width=0.55 * width, ls=DASHED, zorder=layer)
+    margins = tuple(dashed(edge, label=theirs if len(edge) else None) for edge in edges)
+    return {"boundary": bold, "margins": margins}
 
 
-def entry(letter: str, variable: int, problem: Model) -> str:
+def name_of(problem: Model, letter: str, variable: int) -> str:
     """The name of a multiplier or a slack. Those of a tube's lower edge have a star."""
     starred, point = divmod(int(variable), len(problem.X))
     return symbol(letter, point) + "*" * starred
 
 
-def name_points(pen: Pen, at: Matrix, chosen: Iterable[int]) -> list[Text]:
+def name_points(pen: Pen, at: Matrix, chosen: Iterable[int]) -> list[Label]:
     """Label some points as the KKT table does, once each."""
     named = {text.get_text() for text in pen.ax.texts}
     names = {i: pen.words(symbol("x", i)) for i in chosen}

@@ -1,17 +1,17 @@
 """SMO: one step seen three ways."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
-from svmlab.model.arrays import Matrix
+from svmlab.model.arrays import Matrix, Vector
 from svmlab.plot import scatter
-from svmlab.plot.canvas import Drawing
-from svmlab.plot.decision import scene
+from svmlab.plot.canvas import Artists, Drawing
+from svmlab.plot.decision import draw_solution
 from svmlab.plot.pen import DASHED, DOTTED, Options, Pen
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.numbers import show
@@ -25,7 +25,7 @@ def smo_pair(step: "Step", ax: Axes | None = None, **options: Unpack[Options]) -
     """The boundary after a step, with its pair lit. Returns `pair`, and what `boundary` does."""
     _require_step(step)
     pen, pair = Pen(ax, **options), step.problem.form.point[[step.i, step.j]]
-    at, artists = scene(pen, step.solution.as_float())
+    at, artists = draw_solution(pen, step.solution.as_float())
     size = 3.2 * max(scatter.marker_size(pen, len(at)), 6)
     lit = pen.dots(at[pair], size=size, alpha=0.4, zorder=3.8, label=pen.say("plot.pair"))
     return pen.finish(**artists, pair=lit, labels=scatter.name_points(pen, at, pair))
@@ -38,25 +38,19 @@ def smo_box(step: "Step", ax: Axes | None = None, **options: Unpack[Options]) ->
     """
     _require_step(step)
     pen, problem, pair = Pen(ax, **options), step.problem, [step.j, step.i]
-    y, caps, (old_j, old_i) = (
-        problem.form.sign,
-        problem.form.cap[pair],
-        step.before[pair].astype(float),
-    )
+    caps = problem.form.cap[pair]
 
     def on_line(*values: float) -> Matrix:
-        """Σαy stays 0, so αᵢ follows from αⱼ."""
         alpha_j = np.array(values, float)
-        return np.column_stack([alpha_j, old_i - y[step.i] * y[step.j] * (alpha_j - old_j)])
+        return np.column_stack([alpha_j, partner(step, alpha_j)])
 
     low, high = _range_of_interest(step)
     moves = on_line(low, high)
     small_box = bool(5 * moves.max() >= caps.max())  # A box far larger than the step is left open.
     corners = np.vstack([moves, [0, 0], *[caps] * small_box])
-    scatter.window(
-        pen, corners + 0.06 * np.ptp(corners) * np.sign(corners - corners.mean(0)), True, 1
-    )
-    pen.name_axes(*(scatter.entry("α", v, problem) for v in pair))
+    padding = 0.06 * np.ptp(corners) * np.sign(corners - corners.mean(0))
+    scatter.window(pen, corners + padding, one_scale=True, shape=1)
+    pen.name_axes(*(scatter.name_of(problem, "α", v) for v in pair))
     sides = np.minimum(caps, 10 * np.ptp(corners))
     for axis, cap in zip((pen.ax.xaxis, pen.ax.yaxis), caps if small_box else []):
         name = problem.symbols.cap if (problem.counts == 1).all() else show(cap, digits=3)
@@ -78,13 +72,11 @@ def smo_parabola(step: "Step", ax: Axes | None = None, **options: Unpack[Options
     Returns `parabola`, `segment`, `old`, `unclipped`, `new` and `labels`.
     """
     _require_step(step)
-    pen, old = Pen(ax, **options), float(step.before[step.j])
-    slope, eta = float(step.problem.form.sign[step.j] * (step.E_i - step.E_j)), float(step.eta)
+    pen, before = Pen(ax, **options), float(step.objective) - gain(step, step.clipped)
 
     def on_curve(*values: float) -> Matrix:
-        alpha_j = np.array([*values, step.clipped], float)
-        gain = slope * (alpha_j - old) - eta / 2 * (alpha_j - old) ** 2
-        return np.column_stack([alpha_j, gain - gain[-1] + float(step.objective)])[:-1]
+        alpha_j = np.array(values, float)
+        return np.column_stack([alpha_j, before + gain(step, alpha_j)])
 
     low, high = _range_of_interest(step)
     low, high = low - 0.2 * (high - low), high + 0.3 * (high - low)
@@ -96,9 +88,22 @@ def smo_parabola(step: "Step", ax: Axes | None = None, **options: Unpack[Options
     for end in ends:
         pen.ax.axvline(end, color=pen.theme.muted, lw=pen.weight, ls=DOTTED)
     labels = [pen.label(name, on_curve(end)[0]) for end, name in ends.items()]
-    pen.name_axes(scatter.entry("α", step.j, step.problem), pen.say("plot.dual"))
+    pen.name_axes(scatter.name_of(step.problem, "α", step.j), pen.say("plot.dual"))
     artists = _moves(pen, step, on_curve)
     return pen.finish(parabola=parabola, segment=segment, **artists, labels=labels)
+
+
+def partner(step: "Step", alpha_j: Vector | float) -> Vector | float:
+    """The αᵢ that goes with αⱼ, since yᵢαᵢ + yⱼαⱼ must stay as it was."""
+    y, old = step.problem.form.sign, step.before.astype(float)
+    return old[step.i] - float(y[step.i] * y[step.j]) * (alpha_j - old[step.j])
+
+
+def gain(step: "Step", alpha_j: Vector) -> Vector:
+    """The gain in the dual objective, yⱼ(Eᵢ − Eⱼ)·t − ½ηt², where t is the change in αⱼ."""
+    t = np.asarray(alpha_j - step.before[step.j], float)
+    slope = step.problem.form.sign[step.j] * (step.E_i - step.E_j)
+    return float(slope) * t - float(step.eta) * t**2 / 2
 
 
 def _require_step(step: object) -> None:
@@ -115,7 +120,7 @@ def _range_of_interest(step: "Step") -> tuple[float, float]:
     return shown.min(), shown.max() if np.ptp(shown) else shown.max() + size
 
 
-def _moves(pen: Pen, step: "Step", place: Callable[[float], Matrix]) -> dict[str, Any]:
+def _moves(pen: Pen, step: "Step", place: Callable[[float], Matrix]) -> Artists:
     """Mark the old and the new value, and the unclipped one if it differs."""
     theme, (low, high) = pen.theme, _range_of_interest(step)
     old = pen.dots(place(step.before[step.j]), theme.paper, 12, label=pen.say("plot.old"))

@@ -1,12 +1,11 @@
 """Regression: the targets, and the tube around f."""
 
-from typing import Any
-
 import numpy as np
 
 from svmlab.model.arrays import Matrix
 from svmlab.model.regression import RegressionSolution
 from svmlab.plot import scatter
+from svmlab.plot.canvas import Artists
 from svmlab.plot.pen import Pen
 
 
@@ -17,7 +16,7 @@ def targets(solution: RegressionSolution) -> Matrix:
     return np.column_stack([x, problem.t])
 
 
-def tube(pen: Pen, solution: RegressionSolution) -> tuple[Matrix, dict[str, Any]]:
+def tube(pen: Pen, solution: RegressionSolution) -> tuple[Matrix, Artists]:
     """Draw the targets and the tube. Returns where the points went, and the artists."""
     problem, epsilon = solution.problem, float(solution.epsilon)
     one = scatter.features(problem) == 1

@@ -6,11 +6,23 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from svmlab.model.arrays import Vector
-from svmlab.widgets import ledger
-from svmlab.widgets.landscape import Landscape
+from svmlab.widgets import conditions
+from svmlab.widgets.contours import ContourMap
 from svmlab.widgets.live import LiveView
-from svmlab.widgets.markup import Element, action, button, dot, element, path, slider, star
-from svmlab.widgets.plane import marker
+from svmlab.widgets.markup import (
+    Element,
+    action,
+    button,
+    div,
+    dot,
+    group,
+    marker,
+    paragraph,
+    path,
+    slider,
+    span,
+    star,
+)
 from svmlab.words.errors import ConvergenceError, InvalidInputError
 from svmlab.words.numbers import show
 from svmlab.words.phrases import say
@@ -50,7 +62,7 @@ def duality(program: "cp.Problem | None" = None, *, lang: str = "en") -> "Dualit
     plane = Plane(example() if program is None else program)
     size, rows = len(plane.axes), len(plane.names)
     if size != 2 or not 0 < rows <= MOST_ROWS:
-        raise InvalidInputError(say("widgets.no_landscape", size=size, rows=rows, most=MOST_ROWS))
+        raise InvalidInputError(say("widgets.not_drawable", size=size, rows=rows, most=MOST_ROWS))
     if plane.optimum is None:
         raise plane.failure or ConvergenceError(say("program.no_optimum"))
     return DualityView(Nearby(plane), plane.optimum, program is None, lang)
@@ -64,23 +76,22 @@ class DualityView(LiveView):
     def __init__(self, nearby: "Nearby", optimum: Vector, is_example: bool, lang: str) -> None:
         super().__init__(lang)
         self._nearby, self._plane, self._is_example = nearby, nearby.plane, is_example
-        self._land = land = Landscape(nearby.plane, optimum)
+        self._map = drawn = ContourMap(nearby.plane, optimum)
         self._stated = nearby.plane.balance(optimum)
-        self._handles, self._feasible = land.handles(), land.feasible(self._shifts(0, 0))
+        self._handles, self._feasible = drawn.handles(), drawn.feasible(self._shifts(0, 0))
         # All that takes many solves is done now, so that no drag has to wait.
         self._curves = {k: self._price_curve(k) for k in self._handles}
-        self._first_decade = math.floor(math.log10(max(nearby.m, 1) / land.spread)) - 1
+        self._first_decade = math.floor(math.log10(max(nearby.m, 1) / drawn.spread)) - 1
         ts = np.logspace(self._first_decade, self._first_decade + DECADES, 2 * SAMPLES)
-        self._path = {t: land.pixel(found.point) for t in ts if (found := nearby.central(t))}
-        seen = [t for t, at in self._path.items() if land.window.holds(at, MARGIN)]
-        self._t = 10.0 ** max(
-            self._first_decade + 2, math.ceil(math.log10(min(seen, default=ts[0])))
-        )
+        self._path = {t: drawn.pixel(found.point) for t in ts if (found := nearby.central(t))}
+        seen = [t for t, at in self._path.items() if drawn.window.holds(at, MARGIN)]
+        first_seen = math.ceil(math.log10(min(seen, default=ts[0])))
+        self._t = 10.0 ** max(self._first_decade + 2, first_seen)
         self._row = max(self._handles, key=lambda k: abs(self._stated.multipliers[k]), default=0)
-        self._mode, self._shift, self._held = "point", 0.0, land.window.middle
+        self._mode, self._shift, self._held = "point", 0.0, drawn.window.middle
         self._answer: Answer | None = None
-        start = self._path[seen[0]] if seen else land.window.middle / 2
-        self._do_move(POINT, *land.pixel(np.ones(2)) if is_example else start)
+        start = self._path[seen[0]] if seen else drawn.window.middle / 2
+        self._do_move(POINT, *drawn.pixel(np.ones(2)) if is_example else start)
         self._draw()
 
     @property
@@ -105,9 +116,9 @@ class DualityView(LiveView):
     def _shifts(self, k: int, u: float) -> Vector:
         return u * np.eye(len(self._plane.names))[k]
 
-    def _price_curve(self, k: int) -> ledger.PriceCurve:
+    def _price_curve(self, k: int) -> conditions.PriceCurve:
         """p*(u). The u that leave an optimum form an interval, so each side ends at a failure."""
-        _, slopes = self._land.slopes(self._handles[k])
+        _, slopes = self._map.slopes(self._handles[k])
         slack = -self._plane.levels(self._stated.point[None])[0, k]
         reach, samples = max(REACH * math.hypot(*slopes[k]), 1.3 * slack), {}
         for end in (-reach, reach):
@@ -116,10 +127,9 @@ class DualityView(LiveView):
                     break
                 samples[u] = found.value
         price = self._stated.multipliers[k] if self._stated.stationary else None
-        value = self._plane.program.sign * self._plane.objective(self._stated.point[None])[0]
-        return ledger.PriceCurve(
-            np.array(sorted(samples.items())), reach, value, price, self._plane.program.sign
-        )
+        sign = self._plane.program.sign
+        value = sign * self._plane.objective(self._stated.point[None])[0]
+        return conditions.PriceCurve(np.array(sorted(samples.items())), reach, value, price, sign)
 
     # ---- Actions ----
 
@@ -135,17 +145,16 @@ class DualityView(LiveView):
         self._do_mode("path")
 
     def _do_move(self, key: int, across: float, down: float) -> None:
-        land, pixel = self._land, np.array([across, down], float)
+        drawn, pixel = self._map, np.array([across, down], float)
         if key == POINT:
-            point = land.snapped(pixel)  # Only the solver's point needs the judge's full patience.
-            self._balance = (
-                self._stated if point is land.optimum else self._plane.balance(point, quick=True)
-            )
+            point = drawn.snapped(pixel)  # Only the solver's point needs the judge's full patience.
+            solved = point is drawn.optimum
+            self._balance = self._stated if solved else self._plane.balance(point, quick=True)
             self._mode = "point"
-        elif (u := land.shift(key, pixel)) is not None:
+        elif (u := drawn.shift(key, pixel)) is not None:
             reach = self._curves[key].reach
             self._row, self._shift = key, float(f"{np.clip(u, -reach, reach):.3g}")
-            self._held = land.onto(pixel, [key], self._shift)
+            self._held = drawn.onto(pixel, [key], self._shift)
             self._do_mode("price")
 
     # ---- The view ----
@@ -162,67 +171,60 @@ class DualityView(LiveView):
         ]
         first = self._first_decade
         bar = slider("t", math.log10(self._t), first, first + DECADES, 0.05, action("decade"))
-        t = element("span", "position", f"t = {show(self._t)}")
-        toolbar = element("div", "toolbar", element("div", "group", *modes), bar, t)
-        land, lang = self._land, self.lang
+        t = span(f"t = {show(self._t)}", "position")
+        toolbar = div("toolbar", div("group", *modes), bar, t)
+        drawn, lang = self._map, self.lang
         if self._mode == "point":
-            outcome = ledger.at_point(land, self._balance, lang)
+            outcome = conditions.at_point(drawn, self._balance, lang)
         elif self._mode == "price":
-            name, curve = land.symbols[self._row], self._curves[self._row]
-            outcome = ledger.price(curve, name, self._shift, self._answer, lang)
+            name, curve = drawn.symbols[self._row], self._curves[self._row]
+            outcome = conditions.price(curve, name, self._shift, self._answer, lang)
         else:
-            outcome = ledger.on_path(self._nearby, self._t, self._answer, lang)
+            outcome = conditions.on_path(self._nearby, self._t, self._answer, lang)
         point, multipliers, table = self.point, self.multipliers, None
         if point is not None and multipliers is not None:
-            table = ledger.table(land, point, multipliers, lang)
-        right = element("div", "outcome", *outcome), table
-        left = self._picture(), element("p", "hint", self._say(f"hint_{self._mode}"))
-        columns = element("div", "wide", *left), element("div", "narrow", *right)
-        caption = self._is_example and element("p", "", self._say("example_program"))
-        return element(
-            "div", "duality", toolbar, caption, element("div", "columns", *columns), lang=lang
-        )
+            table = conditions.table(drawn, point, multipliers, lang)
+        right = div("outcome", *outcome), table
+        left = self._picture(), paragraph(self._say(f"hint_{self._mode}"), "hint")
+        columns = div("wide", *left), div("narrow", *right)
+        caption = self._is_example and paragraph(self._say("example_program"))
+        return div("duality", toolbar, caption, div("columns", *columns), lang=lang)
 
     def _picture(self) -> Element:
-        land, mode, point = self._land, self._mode, self.point
+        drawn, mode, point = self._map, self._mode, self.point
         u = self._shifts(self._row, self._shift if mode == "price" else 0)
-        layers, grips, names = (
-            [land.feasible(u) if u.any() else self._feasible, land.contours],
-            [],
-            [],
-        )
-        taken = [land.pixel(self._stated.point)]  # The pixels that labels keep clear of.
+        layers = [drawn.feasible(u) if u.any() else self._feasible, drawn.contours]
+        grips, names = [], []
+        taken = [drawn.pixel(self._stated.point)]  # The pixels that labels keep clear of.
         for k, home in self._handles.items():
-            at, edge = self._held if u[k] else home, land.edge(k, u[k])
+            at, edge = self._held if u[k] else home, drawn.edge(k, u[k])
             layers += [
-                path("guide", land.edge(k, 0) if u[k] else []),
+                path("guide", drawn.edge(k, 0) if u[k] else []),
                 path(f"wall {self._state(k)}", edge),
-                element("g", "", path("grip", edge), data_drag=k),
+                group("", path("grip", edge), data_drag=k),
             ]
             grips.append(_grip(k, at, "handle", marker(at, -1, 6)))
-            names.append((land.symbols[k], at, "constraint"))
+            names.append((drawn.symbols[k], at, "constraint"))
             taken += edge
         if point is not None:
-            layers.append(land.level(point))
+            layers.append(drawn.level(point))
         if mode == "path" and self._path:
             layers.append(path("leap", [list(self._path.values())]))
         if self.optimum is not None:
-            layers.append(star(land.pixel(self.optimum), 13))
+            layers.append(star(drawn.pixel(self.optimum), 13))
         if mode == "point":
-            start, forces = (
-                land.pixel(self._balance.point),
-                ledger.forces(land, self._balance, self.lang),
-            )
-            shapes = land.arrows(start, np.array([force for _, force, _ in forces]))
+            start = drawn.pixel(self._balance.point)
+            forces = conditions.forces(drawn, self._balance, self.lang)
+            shapes = drawn.arrows(start, np.array([force for _, force, _ in forces]))
             for (text, _, kind), shape in zip(forces, shapes):
                 if math.dist(shape[1], start) > SHORTEST_ARROW:
                     layers.append(path(f"arrow {kind}", [shape]))
                     names.insert(0, (text, shape[1], kind))
                     taken.append(np.linspace(start, shape[1], 10))
-        if point is not None and mode != "price" and land.window.holds(land.pixel(point), -1):
-            at = land.pixel(point)
+        if point is not None and mode != "price" and drawn.window.holds(drawn.pixel(point), -1):
+            at = drawn.pixel(point)
             grips.append(_grip(POINT, at, "probe", marker(at, 1, 7)))
-        return land.window.picture(layers + land.window.labels(names, np.vstack(taken)), grips)
+        return drawn.window.picture(layers + drawn.window.labels(names, np.vstack(taken)), grips)
 
     def _state(self, k: int) -> str:
         """How a constraint's edge is drawn."""
@@ -232,7 +234,6 @@ class DualityView(LiveView):
 
 
 def _grip(key: int, at: Vector, kind: str, mark: Element) -> Element:
-    target = dot(
-        "target", at, 12
-    )  # An arrow key must take it further than an edge can snap it back.
-    return element("g", f"point {kind}", target, mark, tabindex=0, data_drag=key, data_stride=10)
+    # An arrow key's stride must take it further than an edge can snap it back.
+    target = dot("target", at, 12)
+    return group(f"point {kind}", target, mark, tabindex=0, data_drag=key, data_stride=10)

@@ -2,14 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import anywidget
 import traitlets
 from IPython.display import display
 
 from svmlab.plot.colours import THEMES
-from svmlab.widgets.markup import Element
+from svmlab.widgets.markup import Element, Value
 from svmlab.widgets.still import still
 from svmlab.words.errors import SvmlabError
 from svmlab.words.phrases import LANGUAGES, require_choice, say, translate
@@ -27,6 +27,14 @@ def _style_sheet() -> str:
     return "\n".join(rules)
 
 
+class Request(TypedDict):
+    """What the browser sends: a name and its arguments, the press they belong to, and an id."""
+
+    action: list[Value]
+    gesture: str
+    id: str
+
+
 class LiveView(anywidget.AnyWidget):
     """A subclass gives `_view`, and a method ``_do_NAME`` for each action that its view offers."""
 
@@ -41,7 +49,7 @@ class LiveView(anywidget.AnyWidget):
         super().__init__()
         self.lang = lang
         self._warnings = {state: str(self._say(state)) for state in ("late", "lost")}
-        self._gesture = None  # Names the press of a button or key that the actions belong to.
+        self._gesture = ""  # Names the press of a button or key that the actions belong to.
         self._notice = ""  # Why the last action was refused.
         self.on_msg(self._receive)
 
@@ -51,7 +59,7 @@ class LiveView(anywidget.AnyWidget):
     def _say(self, key: str, **values: object) -> str:
         return say(f"widgets.{key}", self.lang, **values)
 
-    def _receive(self, _: object, request: dict[str, Any], buffers: object) -> None:
+    def _receive(self, _: object, request: Request, buffers: object) -> None:
         if not request:  # Sent only to hurry an answer along; see live.js.
             return
         name, *arguments = request["action"]
@@ -72,7 +80,7 @@ class LiveView(anywidget.AnyWidget):
     def _still_name(self) -> str:
         return f"svmlab-still-{self.model_id}"
 
-    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, object], dict[str, object]]:
         data, metadata = super()._repr_mimebundle_() or ({}, {})
         caption = self._say("still")
         data["text/html"] = still(self._view(), self._css, self._height, caption, self._still_name)

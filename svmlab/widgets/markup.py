@@ -4,6 +4,7 @@ The browser turns a string among the children into a text node, so no label is r
 """
 
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from xml.etree import ElementTree
@@ -31,6 +32,26 @@ def element(tag: str, classes: str, *children: Child, **attributes: Value) -> El
             text = f"{value:.2f}" if isinstance(value, float) else str(value)
             written[name.replace("_", "-")] = "true" if value is True else text
     return [tag, written, *(child for child in children if child)]
+
+
+def div(classes: str, *children: Child, **attributes: Value) -> Element:
+    """A block of HTML."""
+    return element("div", classes, *children, **attributes)
+
+
+def paragraph(text: str, classes: str = "", **attributes: Value) -> Element:
+    """A paragraph."""
+    return element("p", classes, text, **attributes)
+
+
+def span(text: str, classes: str = "") -> Element:
+    """Text within a line, or a cell of a grid."""
+    return element("span", classes, text)
+
+
+def group(classes: str, *children: Child, **attributes: Value) -> Element:
+    """Parts of a picture that belong together."""
+    return element("g", classes, *children, **attributes)
 
 
 def parsed(xml: str) -> Element:
@@ -74,6 +95,15 @@ def star(at: Vector, r: float) -> Element:
 def axes(left: float, right: float, top: float, bottom: float) -> Element:
     """Two axes that meet at the bottom left."""
     return path("edge", [[(left, top), (left, bottom), (right, bottom)]])
+
+
+def marker(at: Pixel, sign: int, r: float = 5) -> Element:
+    """A circle for the positive class and a square of the same area for the negative."""
+    if sign > 0:
+        return dot("marker", at, r)
+    side = r * math.sqrt(math.pi)
+    x, y = at[0] - side / 2, at[1] - side / 2
+    return element("rect", "marker", x=x, y=y, width=side, height=side)
 
 
 def label(classes: str, text: str, u: float, v: float, upright: bool = True) -> Element:

@@ -7,18 +7,13 @@ import numpy as np
 
 from svmlab.model.base import Model
 from svmlab.model.kernels import Precomputed
+from svmlab.plot.scatter import name_of
 from svmlab.smo.textbook import Step
 from svmlab.words.numbers import ROUNDING_NOISE, show, symbol
 from svmlab.words.phrases import say
 
 DIGITS = 4
 SIGN = {1: "+", -1: "−"}
-
-
-def name_of(problem: Model, letter: str, k: int) -> str:
-    """The name of something of multiplier k's. In regression, the second N are starred."""
-    starred, point = divmod(k, len(problem.X))
-    return symbol(letter, point) + ("*" if starred and letter != "x" else "")
 
 
 def working(step: Step, b: float, lang: str) -> list[str]:
@@ -85,15 +80,12 @@ def _ends(step: Step, lang: str) -> str:
         numbers = [old_j - old_i, cap_i + old_j - old_i]
     least, most, cap, L, H = (_alpha(step, value) for value in [*numbers, cap_j, step.L, step.H])
     signs = f"{y_i} {'=' if same else '≠'} {y_j}"
+    if problem.form.bounded or not same:
+        L = f"max(0, {low}) = max(0, {least}) = {L}"
     if problem.form.bounded:
-        L, H = (
-            f"max(0, {low}) = max(0, {least}) = {L}",
-            f"min({C_j}, {high}) = min({cap}, {most}) = {H}",
-        )
+        H = f"min({C_j}, {high}) = min({cap}, {most}) = {H}"
     elif same:
         H = f"{high} = {H}"
-    else:
-        L = f"max(0, {low}) = max(0, {least}) = {L}"
     return say("widgets.ends", lang, signs=signs, L=L, H=H)
 
 

@@ -7,19 +7,20 @@ from itertools import compress
 import numpy as np
 
 from svmlab.methods import Iterate
-from svmlab.model.arrays import Indices, Matrix, Vector
+from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.base import Model
 from svmlab.model.solution import Solution
+from svmlab.plot.scatter import name_of
+from svmlab.plot.smo import gain, partner
 from svmlab.smo.textbook import Step
-from svmlab.widgets.markup import Element, Value, axes, dot, element, label, path
-from svmlab.widgets.narration import name_of
+from svmlab.widgets.markup import Element, Value, axes, dot, element, group, label, path
 from svmlab.widgets.plane import SIDES
 from svmlab.words.numbers import ROUNDING_NOISE, show
 from svmlab.words.phrases import say
 
 WIDTH, HEIGHT = 426, 318  # Of the one picture that holds all the panels.
 CORNER, SIDE = np.array([44.0, 160.0]), 134  # The pixel of (αᵢ, αⱼ) = (0, 0), and the box's side.
-# The left, right, top and bottom of each of the other panels' axes.
+Frame = tuple[int, int, int, int]  # The left, right, top and bottom of the other panels' axes.
 PARABOLA, OBJECTIVE, BARS = (296, 398, 8, 80), (296, 414, 126, 190), (52, 414, 244, 312)
 WIDE_GAP, WIDE_OBJECTIVE = (52, 196, 24, 190), (276, 414, 24, 190)  # Where there is no pair.
 MOST_PLOTTED = 300
@@ -32,15 +33,13 @@ def pair(step: Step | None, problem: Model, lang: str) -> list[Element]:
         parts = [*_box(step), *_parabola(step)]
     else:
         bounded = problem.form.bounded
-        parts = [
-            *_square(["αᵢ", "αⱼ"], [problem.symbols.cap if bounded else ""] * 2, [bounded] * 2),
-            dot("old", CORNER),
-        ]
+        ends = [problem.symbols.cap if bounded else ""] * 2
+        parts = [*_square(["αᵢ", "αⱼ"], ends, [bounded] * 2), dot("old", CORNER)]
     key = []
     for name, u in [("old", 30), ("unclipped", 88), ("new", 182)]:
         text = label("start small", say(f"widgets.{name}", lang), u + 11, 204)
         key += [dot(name, (u, 200), 7.5 if name == "unclipped" else 4.5), text]
-    return [element("g", "box", *parts), element("g", "", *key)]
+    return [group("box", *parts), group("", *key)]
 
 
 def _square(names: list[str], ends: list[str], closed: list[bool]) -> list[Element]:
@@ -75,7 +74,7 @@ def _box(step: Step) -> list[Element]:
 
     def at(alpha_j: float) -> Vector:
         """The pixel on the line where αⱼ has this value."""
-        return CORNER + np.array([old[0] + slope * (alpha_j - old[1]), -alpha_j]) / extent * SIDE
+        return CORNER + np.array([partner(step, alpha_j), -alpha_j]) / extent * SIDE
 
     def within(alpha_j: float, room: float) -> float:
         """The nearest αⱼ whose pixel is no more than a share `room` of a side outside the box."""
@@ -84,10 +83,8 @@ def _box(step: Step) -> list[Element]:
 
     u, low, high = CORNER[0], at(step.L), at(within(step.H, 0))
     peak = within(step.unclipped, 0.16)
-    names, ends = (
-        [name_of(step.problem, "α", k) for k in pair],
-        [_end_of_axis(step.problem, end) for end in extent],
-    )
+    names = [name_of(step.problem, "α", k) for k in pair]
+    ends = [_end_of_axis(step.problem, end) for end in extent]
     ground, *edges_and_names = _square(names, ends, closed.tolist())
     parts = [
         ground,
@@ -109,29 +106,23 @@ def _box(step: Step) -> list[Element]:
 
 
 def _parabola(step: Step) -> list[Element]:
-    """The gain in the objective, yⱼ(Eᵢ − Eⱼ)·t − ½ηt², where t is the change in αⱼ."""
-    old, slope = step.before[step.j], step.problem.form.sign[step.j] * (step.E_i - step.E_j)
+    """The objective along the pair's line, around the step."""
+    old = step.before[step.j]
     # The scale is the size of the move or, where there is none to see, of the multipliers.
     size, leap = step.alpha.max() or 1.0, abs(step.clipped - old)
     leap = leap if leap > ROUNDING_NOISE * size else size / 4
     peak = np.clip(step.unclipped, old - 20 * leap, old + 20 * leap)
     peak = peak if step.eta > 0 else step.clipped
     reach = 1.3 * max(abs(peak - old), leap)
-    span = np.array([min(old, peak) - reach / 2, max(old, peak) + reach / 2])
-
-    def gain(alpha_j: Vector) -> Vector:
-        return slope * (alpha_j - old) - step.eta * (alpha_j - old) ** 2 / 2
-
-    whole = np.linspace(span[0], span[1])
-    heights = gain(whole).min(), gain(whole).max()
-
-    left, right, top, bottom = PARABOLA
+    extent = np.array([min(old, peak) - reach / 2, max(old, peak) + reach / 2])
+    whole, (left, right, top, bottom) = np.linspace(extent[0], extent[1]), PARABOLA
+    heights = np.sort(gain(step, whole))[[0, -1]]
 
     def at(alpha_j: Vector) -> Matrix:
-        up = np.interp(gain(alpha_j), heights, [bottom - 6, top + 6])
-        return np.stack([np.interp(alpha_j, span, [left, right]), up], axis=-1)
+        up = np.interp(gain(step, alpha_j), heights, [bottom - 6, top + 6])
+        return np.stack([np.interp(alpha_j, extent, [left, right]), up], axis=-1)
 
-    ends = np.clip([step.L, step.H], *span)
+    ends = np.clip([step.L, step.H], *extent)
     parts = [
         axes(*PARABOLA),
         label("end", "D", left - 8, (top + bottom) / 2),
@@ -140,7 +131,7 @@ def _parabola(step: Step) -> list[Element]:
         path("segment", [at(np.linspace(ends[0], ends[1]))]),
     ]
     for name, value, side in [("L", step.L, "end"), ("H", step.H, "start")]:
-        if span[0] <= value <= span[1]:
+        if extent[0] <= value <= extent[1]:
             u, v = at(value)
             guide = path("guide", [[(u, v), (u, bottom)]])
             parts += [guide, label(f"tick {side}", name, u, bottom + 13)]
@@ -182,8 +173,8 @@ def multipliers(
         if i in lit:
             marks.append(path("was", [[(u - half - 2, then[i]), (u + half + 2, then[i])]]))
         classes = f"{SIDES[sign]} lit" if i in lit else SIDES[sign]
-        parts.append(element("g", classes, *marks, **attributes[i]))
-    return element("g", "multipliers", *parts)
+        parts.append(group(classes, *marks, **attributes[i]))
+    return group("multipliers", *parts)
 
 
 def progress(
@@ -194,8 +185,27 @@ def progress(
     shown = np.union1d(shown, [position])
     values = np.array([steps[k - 1].objective if k else start for k in shown], float)
     ends = [show(value, abs(values).max(), 3) for value in (values.min(), values.max())]
+
+    def chart(classes: str, name: str, frame: Frame, values: Vector, ends: list[str]) -> Element:
+        """Values at the steps that are shown: bold up to the position, faint beyond it."""
+        left, right, top, bottom = frame
+        across = np.interp(shown, [0, shown[-1]], [left, right])
+        curve = np.c_[across, np.interp(values, [values.min(), values.max()], [bottom, top])]
+        return group(
+            classes,
+            axes(*frame),
+            label("tick end", ends[0], left - 5, bottom + 4),
+            label("tick end", ends[1], left - 5, top + 4),
+            label("end", name, left - 8, (top + bottom) / 2 + 4),
+            label("tick end", str(shown[-1]), right + 8, bottom + 14),
+            label("tick", say("widgets.step", lang), (left + right) / 2, bottom + 14),
+            path("line", [curve]),
+            path("leap", [curve[shown <= position]]),
+            dot("new", curve[shown == position][0]),
+        )
+
     if start is not None:
-        return [_chart("objective", "D", OBJECTIVE, shown, values, ends, position, lang)]
+        return [chart("objective", "D", OBJECTIVE, values, ends)]
     primal = steps[0].method == "subgradient"
     # A gap of 0 or ∞ has no logarithm, and is drawn at the end of the axis.
     gaps = np.array([steps[k - 1].gap for k in shown])
@@ -206,37 +216,6 @@ def progress(
     return [
         label("small", say("widgets.gap", lang), np.mean(WIDE_GAP[:2]) - 10, 11),
         label("small", title, np.mean(WIDE_OBJECTIVE[:2]), 11),
-        _chart("gap", "", WIDE_GAP, shown, decades, powers, position, lang),
-        _chart(
-            "objective", "P" if primal else "D", WIDE_OBJECTIVE, shown, values, ends, position, lang
-        ),
+        chart("gap", "", WIDE_GAP, decades, powers),
+        chart("objective", "P" if primal else "D", WIDE_OBJECTIVE, values, ends),
     ]
-
-
-def _chart(
-    classes: str,
-    name: str,
-    frame: Sequence[int],
-    shown: Indices,
-    values: Vector,
-    ends: list[str],
-    position: int,
-    lang: str,
-) -> Element:
-    """Values at the steps `shown`: bold up to the position, faint beyond it."""
-    left, right, top, bottom = frame
-    across = np.interp(shown, [0, shown[-1]], [left, right])
-    curve = np.c_[across, np.interp(values, [values.min(), values.max()], [bottom, top])]
-    return element(
-        "g",
-        classes,
-        axes(*frame),
-        label("tick end", ends[0], left - 5, bottom + 4),
-        label("tick end", ends[1], left - 5, top + 4),
-        label("end", name, left - 8, (top + bottom) / 2 + 4),
-        label("tick end", str(shown[-1]), right + 8, bottom + 14),
-        label("tick", say("widgets.step", lang), (left + right) / 2, bottom + 14),
-        path("line", [curve]),
-        path("leap", [curve[shown <= position]]),
-        dot("new", curve[shown == position][0]),
-    )

@@ -3,21 +3,33 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
-import contourpy
 import numpy as np
-from scipy.spatial import ConvexHull, KDTree
+from scipy.spatial import KDTree
 
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.classes import TwoClasses
-from svmlab.model.kernels import Precomputed
-from svmlab.model.regression import RegressionProblem
+from svmlab.model.regression import RegressionSolution
 from svmlab.model.solution import Solution
+from svmlab.plot.convex import hull_corners
 from svmlab.plot.decision import GOLDEN
-from svmlab.plot.scatter import feature_names
-from svmlab.widgets.markup import Element, Pixel, Value, dot, element, label, path, star
-from svmlab.widgets.window import SMALL, Window
+from svmlab.plot.scatter import feature_names, features
+from svmlab.plot.tube import targets
+from svmlab.widgets.markup import (
+    Element,
+    Value,
+    div,
+    dot,
+    element,
+    group,
+    label,
+    marker,
+    path,
+    span,
+    star,
+)
+from svmlab.widgets.window import SMALL, Contours, Window, grid_pixels
 from svmlab.words.errors import NotSeparableError
 from svmlab.words.numbers import symbol
 from svmlab.words.phrases import say
@@ -29,7 +41,7 @@ SMALLEST_RING, LARGEST_RING = 8, 15
 
 
 @dataclass(frozen=True)
-class Sketch:
+class Picture:
     """A solution in a window: its points, and a `field` that is 0 on the boundary or fit."""
 
     solution: Solution
@@ -41,51 +53,44 @@ class Sketch:
     def of(cls, solution: Solution) -> Self:
         """In the plane of the data if they fit in one, and otherwise with f(x) for an axis."""
         problem, f = solution.problem, solution.values
-        d = math.inf if isinstance(problem.kernel, Precomputed) else problem.X.shape[1]
-        names, places = feature_names(problem), problem.X
-        if isinstance(problem, RegressionProblem):
-            names = [names[0] if d == 1 else "f(x)", "t"]
-            places = np.c_[places if d == 1 else f, problem.t]
+        d, names = features(problem), feature_names(problem)
+        if isinstance(solution, RegressionSolution):
 
             def residual(at: Matrix) -> Vector:
                 return at[:, 1] - (solution.decision_function(at[:, :1]) if d == 1 else at[:, 0])
 
-            return cls(solution, Window.around(places, names, SMALL, d > 1), places, residual)
-        if d > 2:  # A row for each class, in which heights only keep the points apart.
-            places = np.c_[f, signs(solution) + np.arange(len(f)) * GOLDEN % 1 - 0.5]
-            reach = max(abs(f).max(), 2 * solution.threshold) or 1
-            window = Window(np.zeros(2), [2.3 * reach, 3.8] / SMALL, ["f(x)", "y"], SMALL)
-            return cls(solution, window, places, lambda at: at[:, 0])
-        return cls(
-            solution, Window.around(places, names, SMALL), places, solution.decision_function
-        )
+            places, names = targets(solution), [names[0] if d == 1 else "f(x)", "t"]
+            return cls(solution, Window.around(places, names, SMALL, d != 1), places, residual)
+        if d in (1, 2):
+            window = Window.around(problem.X, names, SMALL)
+            return cls(solution, window, problem.X, solution.decision_function)
+        # A row for each class, in which heights only keep the points apart.
+        places = np.c_[f, signs(solution) + np.arange(len(f)) * GOLDEN % 1 - 0.5]
+        reach = max(abs(f).max(), 2 * solution.threshold) or 1
+        window = Window(np.zeros(2), [2.3 * reach, 3.8] / SMALL, ["f(x)", "y"], SMALL)
+        return cls(solution, window, places, lambda at: at[:, 0])
 
     def boundary(self, lang: str) -> list[Element]:
         """The two sides, the band, its margins and the boundary. Nothing if w = 0 classifies."""
         solution, window, edge = self.solution, self.window, self.solution.problem.symbols.edge
         if edge != "tube" and solution.geometric_margin == math.inf:
             return []
-        u, v = self._grid()
-        pixels = np.stack(np.meshgrid(u, v), axis=-1).reshape(-1, 2)
+        grid = self._grid()
         try:
-            f = self.field(window.points(pixels)).reshape(len(v), len(u))
+            contours = Contours(grid, self.field(window.points(grid_pixels(grid))))
         except Exception:
             if solution.problem.space.built_in:
                 raise
             # A student's kernel, such as √(x·z), may be defined on the data but not around them.
             return [label("name", say("widgets.undefined", lang), window.middle[0], 22)]
-        contours: Any = contourpy.contour_generator(u, v, f, fill_type="OuterOffset")
-
-        def region(name: str, low: float, high: float) -> Element:
-            outlines = zip(*contours.filled(low, high)) if low < high else []
-            rings = [ring for points, ends in outlines for ring in np.split(points, ends[1:-1])]
-            return path(f"region {name}", rings, closed=True)
-
         half = 0 if edge == "boundary" else max(float(solution.threshold), 0)
-        sides = [region("positive", half, np.inf), region("negative", -np.inf, -half)]
-        bands = [region("positive band", 0, half), region("negative band", -half, 0)]
+        if edge == "tube":
+            regions = {"positive": (-half, half)}
+        else:
+            regions = {"positive": (half, np.inf), "negative": (-np.inf, -half)}
+            regions |= {"positive band": (0, half), "negative band": (-half, 0)}
         return [
-            *([region("positive", -half, half)] if edge == "tube" else sides + bands),
+            *(contours.region(f"region {name}", *ends) for name, ends in regions.items()),
             path("margin", [*contours.lines(-half), *contours.lines(half)] if half else []),
             path("boundary", contours.lines(0)),
         ]
@@ -107,16 +112,6 @@ def signs(solution: Solution) -> Vector:
     return solution.form.sign[: len(solution.alpha)].astype(int)
 
 
-def marker(at: Pixel, sign: int, r: float = 5) -> Element:
-    """A circle for the positive class and a square of the same area for the negative."""
-    if sign > 0:
-        return dot("marker", at, r)
-    half = r * math.sqrt(math.pi) / 2
-    return element(
-        "rect", "marker", x=at[0] - half, y=at[1] - half, width=2 * half, height=2 * half
-    )
-
-
 def points(
     pixels: Matrix, y: Vector, solution: Solution | None, attributes: list[dict[str, Value]]
 ) -> list[Element]:
@@ -125,16 +120,13 @@ def points(
     at, rings = pixels.tolist(), {}
     if solution is not None:
         alpha, bound = solution.form.per_point(solution.multipliers), set(solution.bound.tolist())
-        radii = (
-            size * np.interp(alpha, [0, alpha.max()], [SMALLEST_RING**2, LARGEST_RING**2]) ** 0.5
-        )
+        areas = np.interp(alpha, [0, alpha.max()], [SMALLEST_RING**2, LARGEST_RING**2])
         for i in solution.support.tolist():
-            rings[i] = dot("ring bound" if i in bound else "ring", at[i], radii[i])
+            rings[i] = dot("ring bound" if i in bound else "ring", at[i], size * areas[i] ** 0.5)
     # The target for the pointer is generous, but stops short of the nearest neighbour.
     reach = (KDTree(pixels).query(pixels, [2])[0][:, 0] / 2).clip(3, 12).tolist()
     return [
-        element(
-            "g",
+        group(
             f"point {SIDES[sign]}",
             dot("target", at[i], reach[i]),
             marker(at[i], sign, 5 * size),
@@ -161,19 +153,12 @@ def overlap(window: Window, pixels: Matrix, y: Vector, proof: NotSeparableError)
     if proof.point is None:
         return [*(dot("halo", pixel, 13) for pixel in pixels[used]), *named]
     [shared] = window.pixels(proof.point[None])
-    sides = {name: y == sign for sign, name in SIDES.items()}
-    ties = {name: pixels[side & (proof.weights > 0)] for name, side in sides.items()}
-    return [
-        *(path(f"hull {name}", [_hull(pixels[side])], closed=True) for name, side in sides.items()),
-        *(path(f"tie {name}", [(shared, end) for end in ends]) for name, ends in ties.items()),
-        star(shared, 17),
-        *named,
-    ]
-
-
-def _hull(pixels: Matrix) -> Matrix:
-    # "QJ" shakes the points by a rounding error, so that points in a line have a hull too.
-    return pixels if len(pixels) < 4 else pixels[ConvexHull(pixels, qhull_options="QJ").vertices]
+    hulls, ties = [], []
+    for sign, side in SIDES.items():
+        own, ends = pixels[y == sign], pixels[(y == sign) & (proof.weights > 0)]
+        hulls.append(path(f"hull {side}", [own[hull_corners(own)]], closed=True))
+        ties.append(path(f"tie {side}", [(shared, end) for end in ends]))
+    return [*hulls, *ties, star(shared, 17), *named]
 
 
 def class_name(problem: TwoClasses, sign: int) -> str:
@@ -184,20 +169,14 @@ def class_name(problem: TwoClasses, sign: int) -> str:
 
 def swatch(sign: int, text: str, *marks: Element) -> Element:
     """A marker as it appears in the plane, then some text."""
-    icon = element(
-        "svg",
-        SIDES.get(sign, ""),
-        sign != 0 and marker((0, 0), sign),
-        *marks,
-        viewBox="-9 -9 18 18",
-    )
-    return element("span", "swatch", icon, element("span", "", text))
+    shape = sign != 0 and marker((0, 0), sign)
+    icon = element("svg", SIDES.get(sign, ""), shape, *marks, viewBox="-9 -9 18 18")
+    return element("span", "swatch", icon, span(text))
 
 
 def legend(problem: TwoClasses, cap: str | None, threshold: str) -> Element:
     """The key to the plane, in the model's symbols. Without a `cap`, α has no upper bound."""
-    return element(
-        "div",
+    return div(
         "legend",
         *(swatch(sign, class_name(problem, sign)) for sign in SIDES),
         swatch(0, f"0 < α < {cap}" if cap else "α > 0", element("circle", "ring", r=7)),

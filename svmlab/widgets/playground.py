@@ -12,12 +12,21 @@ from svmlab.kkt import KKTReport
 from svmlab.model.arrays import as_number, as_positive, as_share
 from svmlab.model.base import Symbols
 from svmlab.model.classes import TwoClasses
-from svmlab.model.kernels import RBF, Polynomial
+from svmlab.model.kernels import RBF, Polynomial, Sigmoid
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
 from svmlab.widgets import plane, readout
 from svmlab.widgets.live import LiveView
-from svmlab.widgets.markup import Element, Value, action, button, element, menu
+from svmlab.widgets.markup import (
+    Child,
+    Element,
+    Value,
+    action,
+    button,
+    div,
+    menu,
+    paragraph,
+)
 from svmlab.widgets.scene import MOST_POINTS, Scene, require_few
 from svmlab.widgets.settings import HIGHEST_DEGREE, settings
 from svmlab.words.errors import InvalidInputError, NotSeparableError, SvmlabError
@@ -167,11 +176,13 @@ class Playground(LiveView):
             by_label = dict(zip(scene.origin.classes, (own["negative"], own["positive"])))
             weights = None if set(own.values()) == {1} else by_label
             self._edit(replace(scene, class_weight=weights), name)
-        elif hasattr(scene.kernel, name):  # Unless the kernel was changed in the meantime.
+        elif isinstance(kernel := scene.kernel, RBF | Polynomial | Sigmoid) and name in vars(
+            kernel
+        ):
             value = (as_number if name == "coef0" else as_positive)(name, value)
             if name == "degree" and value > HIGHEST_DEGREE:
                 raise InvalidInputError(say("widgets.degree", most=HIGHEST_DEGREE, value=value))
-            kernel = replace(scene.kernels[scene.kind], **{name: value})
+            kernel = type(kernel)(**{**vars(kernel), name: value})
             self._edit(replace(scene, kernels=scene.kernels | {scene.kind: kernel}), name)
 
     def _do_set_decade(self, name: str, exponent: float) -> None:
@@ -186,23 +197,19 @@ class Playground(LiveView):
         left = (
             self._plane(),
             plane.legend(scene.origin, cap, symbols.threshold),
-            element("p", "hint", self._say(f"hint_{self._tool}")),
+            paragraph(self._say(f"hint_{self._tool}"), "hint"),
         )
         right = (
             settings(scene, self.lang),
-            element("p", "bad", self._notice, role="alert"),
-            element("div", "outcome", *readout.summary(scene.outcome, self.lang)),
+            paragraph(self._notice, "bad", role="alert"),
+            div("outcome", *readout.summary(scene.outcome, self.lang)),
         )
-        columns = element("div", "wide", *left), element("div", "narrow", *right)
-        body = element("div", "columns", *columns)
-        return element(
-            "div", f"playground tool-{self._tool}", self._toolbar(), body, lang=self.lang
-        )
+        columns = div("wide", *left), div("narrow", *right)
+        body = div("columns", *columns)
+        return div(f"playground tool-{self._tool}", self._toolbar(), body, lang=self.lang)
 
     def _toolbar(self) -> Element:
-        names: dict[str, str | Element] = {
-            tool: self._say(tool) for tool in ("move", "flip", "delete")
-        }
+        names: dict[str, Child] = {tool: self._say(tool) for tool in ("move", "flip", "delete")}
         for sign, side in plane.SIDES.items():
             name = plane.class_name(self._scene.origin, sign)
             names[side] = plane.swatch(sign, self._say("add", name=name))
@@ -215,11 +222,10 @@ class Playground(LiveView):
             button(self._say("reset"), action("reset")),
             button(self._say("clear"), action("clear")),
         )
-        return element(
-            "div",
+        return div(
             "toolbar",
-            element("div", "group", *tools),
-            element("div", "group last", *history),
+            div("group", *tools),
+            div("group last", *history),
             menu(examples[""], examples, chosen, action("example")),
         )
 
@@ -228,9 +234,9 @@ class Playground(LiveView):
         result, layers = scene.outcome, []
         pixels, notes = window.pixels(scene.X), [""] * len(scene.y)
         if isinstance(result, KKTReport):
-            layers = plane.Sketch(
-                result.solution, window, scene.X, result.solution.decision_function
-            ).boundary(self.lang)
+            solution = result.solution
+            drawn = plane.Picture(solution, window, scene.X, solution.decision_function)
+            layers = drawn.boundary(self.lang)
             notes = readout.cases(result, self.lang)
         elif isinstance(result, NotSeparableError):
             layers = plane.overlap(window, pixels, scene.y, result)

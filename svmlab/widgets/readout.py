@@ -5,7 +5,7 @@ from functools import partial
 
 from svmlab.kkt import KKTReport
 from svmlab.kkt.points import kind_in_words
-from svmlab.widgets.markup import Element, element
+from svmlab.widgets.markup import Element, div, paragraph, span
 from svmlab.words.errors import NotPSDError, NotSeparableError, SvmlabError
 from svmlab.words.numbers import show, show_vector, symbol
 from svmlab.words.phrases import say, translate
@@ -13,7 +13,7 @@ from svmlab.words.phrases import say, translate
 
 def verdict(ok: bool, text: str) -> Element:
     """Text with a tick or a cross."""
-    return element("p", f"verdict {'good' if ok else 'bad'}", f"{'✓' if ok else '✗'} {text}")
+    return paragraph(f"{'✓' if ok else '✗'} {text}", f"verdict {'good' if ok else 'bad'}")
 
 
 def kkt_verdict(report: KKTReport, lang: str) -> Element:
@@ -29,35 +29,29 @@ def summary(outcome: KKTReport | SvmlabError, lang: str) -> list[Element]:
         return _numbers(outcome, lang)
     titles = {NotSeparableError: "widgets.inseparable", NotPSDError: "widgets.not_a_kernel"}
     title = titles.get(type(outcome), "widgets.unsolved")
-    return [verdict(False, say(title, lang)), element("p", "", translate(outcome.args[0], lang))]
+    return [verdict(False, say(title, lang)), paragraph(translate(outcome.args[0], lang))]
 
 
 def _numbers(report: KKTReport, lang: str) -> list[Element]:
     solution = report.solution
-    flat = solution.width == math.inf
+    flat, budget = solution.width == math.inf, solution.form.budget
     rows = {
         say("report.primal", lang): show(solution.primal_objective, digits=5),
         say("report.dual", lang): show(solution.dual_objective, digits=5),
-        say("report.width_rho" if solution.form.budget else "report.width", lang): show(
-            solution.width, digits=4
-        ),
+        say("report.width_rho" if budget else "report.width", lang): show(solution.width, digits=4),
         say("report.support", lang): f"{len(solution.support)} / {len(solution.alpha)}",
         "w": solution.problem.linear and show_vector(solution.w * (not flat), digits=4),
         "b": solution.show_value(solution.b, 4),
-        "ρ": solution.form.budget and solution.show_value(solution.threshold, 4),
+        "ρ": budget and solution.show_value(solution.threshold, 4),
     }
-    cells = [element("span", "", text) for row in rows.items() if row[1] for text in row]
-    remarks = [element("p", "", say("widgets.flat", lang))] if flat else []
-    if solution.form.budget and not flat:  # The theorem that gives ν its meaning.
-        shares = solution.form.cap
-        errors, support = (
-            show(shares[k].sum(), digits=3) for k in (solution.xi > 0, solution.support)
-        )
-        nu = show(solution.form.budget, digits=3)
-        remarks = [
-            element("p", "", say("widgets.shares", lang, errors=errors, nu=nu, support=support))
-        ]
-    return [kkt_verdict(report, lang), element("div", "numbers", *cells), *remarks]
+    cells = [span(text) for name, value in rows.items() if value for text in (name, value)]
+    remarks = [paragraph(say("widgets.flat", lang))] if flat else []
+    if budget and not flat:  # The theorem that gives ν its meaning.
+        cap = solution.form.cap
+        shares = {"errors": cap[solution.xi > 0].sum(), "support": cap[solution.support].sum()}
+        shown = {name: show(share, digits=3) for name, share in shares.items()}
+        remarks = [paragraph(say("widgets.shares", lang, nu=show(budget, digits=3), **shown))]
+    return [kkt_verdict(report, lang), div("numbers", *cells), *remarks]
 
 
 def cases(report: KKTReport, lang: str) -> list[str]:

@@ -10,6 +10,7 @@ from svmlab.methods import Iterate
 from svmlab.model.base import Model, require_model
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
+from svmlab.plot.scatter import name_of
 from svmlab.smo.rules import RULES
 from svmlab.smo.textbook import Step, smo_step
 from svmlab.stepping import METHODS, Method
@@ -20,12 +21,14 @@ from svmlab.widgets.markup import (
     Value,
     action,
     button,
+    div,
     dot,
-    element,
     menu,
+    paragraph,
     path,
     picture,
     slider,
+    span,
 )
 from svmlab.widgets.readout import kkt_verdict, verdict
 from svmlab.widgets.recording import Recording
@@ -172,16 +175,13 @@ class Replay(LiveView):
             parts += panels.pair(step if isinstance(step, Step) else None, self.problem, self.lang)
         parts += panels.progress(recording.steps, self._position, start, self.lang)
         small = picture("panels", panels.WIDTH, panels.HEIGHT, *parts)
-        pause = int(
-            np.clip(PLAYING_TIME / (len(recording.steps) or 1), SHORTEST_PAUSE, LONGEST_PAUSE)
-        )
-        return element(
-            "div",
+        pause = np.clip(PLAYING_TIME // (len(recording.steps) or 1), SHORTEST_PAUSE, LONGEST_PAUSE)
+        return div(
             "replay",
             self._toolbar(),
-            element("div", "story", *self._story()),
-            element("div", "columns", self._plane(solution, lit, attributes), small),
-            element("div", "working", *self._working()),
+            div("story", *self._story()),
+            div("columns", self._plane(solution, lit, attributes), small),
+            div("working", *self._working()),
             lang=self.lang,
             data_timer=self._playing and action("tick", self._position),
             data_delay=pause,
@@ -189,10 +189,9 @@ class Replay(LiveView):
 
     def _attributes(self, solution: Solution) -> list[dict[str, Value]]:
         """For each multiplier: its numbers, and under SMO the action that picks it."""
-        form, name = solution.form, partial(narration.name_of, self.problem)
-        errors = form.sign * (
-            solution.room + (0 if form.ridge is None else form.ridge * solution.multipliers)
-        )
+        form, name = solution.form, partial(name_of, self.problem)
+        ridge = 0 if form.ridge is None else form.ridge * solution.multipliers
+        errors = form.sign * (solution.room + ridge)
         return [
             {
                 "data_click": self._recording.is_smo and action("pick", i),
@@ -213,55 +212,48 @@ class Replay(LiveView):
         more = "" if self._recording.finished else "+"
         where = self._say("position", position=self._position, total=f"{total}{more}")
         methods = {name: self._say(f"method_{name}") for name in self._methods}
-        return element(
-            "div",
+        return div(
             "toolbar",
-            element("div", "group transport", *controls),
+            div("group transport", *controls),
             slider(self._say("step"), self._position, first, total, 1, action("go")),
-            element("span", "position", where),
+            span(where, "position"),
             menu(self._say("method"), methods, self._method, action("method")),
         )
 
     def _plane(
         self, solution: Solution, lit: list[int], attributes: list[dict[str, Value]]
     ) -> Element:
-        sketch, N = plane.Sketch.of(solution), len(solution.alpha)
-        window, pixels = sketch.window, sketch.window.pixels(sketch.places)
-        layers, lit = sketch.boundary(self.lang), [k % N for k in lit]
+        drawn, N = plane.Picture.of(solution), len(solution.alpha)
+        window, pixels = drawn.window, drawn.window.pixels(drawn.places)
+        layers, lit = drawn.boundary(self.lang), [k % N for k in lit]
         layers += [dot("halo", pixels[i], 18) for i in lit]
         layers.append(path("link", [pixels[lit]] if lit else []))
         # In regression a point stands for the tighter of its two constraints.
         tighter = np.arange(N) + N * solution.room.reshape(-1, N).argmin(axis=0)
-        points = plane.points(
-            pixels, plane.signs(solution), solution, [attributes[k] for k in tighter]
-        )
+        attributes = [attributes[k] for k in tighter]
+        points = plane.points(pixels, plane.signs(solution), solution, attributes)
         return window.picture(layers, points + plane.names(window, pixels, lit))
 
     def _story(self) -> list[Element]:
         """What this step did, and what the student can do next."""
         step, recording = self.step, self._recording
-        reason = (
-            translate(step.reason, self.lang)
-            if step
-            else self._say("start_full" if self.solution.multipliers.any() else "start")
-        )
+        start = "start_full" if self.solution.multipliers.any() else "start"
+        reason = translate(step.reason, self.lang) if step else self._say(start)
         if self._notice:
-            next_up = element("p", "bad", self._notice, role="alert")
+            next_up = paragraph(self._notice, "bad", role="alert")
         elif self._picked is not None:
-            next_up = element(
-                "p",
-                "",
-                self._say("pick_second", x=narration.name_of(self.problem, "α", self._picked)),
+            next_up = paragraph(
+                self._say("pick_second", x=name_of(self.problem, "α", self._picked))
             )
         elif self._at_end and recording.error:
             next_up = verdict(False, translate(recording.error.args[0], self.lang))
         elif self._at_end:
             next_up = kkt_verdict(check_kkt(self.solution), self.lang)
         elif self._position == len(recording.steps):
-            next_up = element("p", "hint", self._say("more"))
+            next_up = paragraph(self._say("more"), "hint")
         else:
-            next_up = element("p", "hint", self._say("pick_first" if recording.is_smo else "race"))
-        return [element("p", "reason", reason), next_up]
+            next_up = paragraph(self._say("pick_first" if recording.is_smo else "race"), "hint")
+        return [paragraph(reason, "reason"), next_up]
 
     def _working(self) -> list[Element]:
         step, lang = self.step, self.lang
@@ -271,8 +263,8 @@ class Replay(LiveView):
             lines = [*narration.working(step, b, lang), say("smo.after", lang, **numbers)]
         elif step:
             recipe = [] if self._method == "own" else [self._say(f"recipe_{self._method}")]
-            lines = [*recipe, translate(step.blocks()[-1], lang)]
+            lines = [*recipe, str(translate(step.blocks()[-1], lang))]
         else:
             plain = isinstance(self.problem, Problem) and not self.problem.squared
             lines = [self._say("recipe_smo", errors=self._say("errors" if plain else "rooms"))]
-        return [element("p", "", line) for line in lines]
+        return [paragraph(line) for line in lines]

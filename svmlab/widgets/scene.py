@@ -36,16 +36,18 @@ def decade(value: float) -> int:
     return round(math.log10(value))
 
 
-def kernels_for(window: Window) -> dict[str, Any]:
+def _one_digit(value: float) -> float:
+    return float(f"{value:.0e}")
+
+
+def kernels_for(window: Window) -> dict[str, Kernel]:
     """One kernel of each kind, with a γ that bends the boundary on the scale of the window."""
     reach = window.radius + float(abs(window.centre).max())  # These two see x·z, not x − z.
-    near, far = (
-        float(f"{np.clip(size, 1e-60, 1e60) ** -2:.0e}") for size in (window.radius, reach)
-    )
+    near, far = map(_one_digit, np.clip([window.radius, reach], 1e-60, 1e60) ** -2)
     return {
         "linear": Linear(),
-        "polynomial": Polynomial(2, float(f"{4 * far:.0e}"), 1),
-        "rbf": RBF(float(f"{5 * near:.0e}")),
+        "polynomial": Polynomial(2, _one_digit(4 * far), 1),
+        "rbf": RBF(_one_digit(5 * near)),
         "sigmoid": Sigmoid(far, 0),
     }
 
@@ -76,7 +78,7 @@ class Scene:
     C: float
     nu: float
     class_weight: ClassWeight
-    kernels: dict[str, Any]
+    kernels: dict[str, Kernel]
     kind: str
 
     @classmethod
@@ -117,7 +119,7 @@ class Scene:
         if name == "C":
             usual, above, first = self.usual_C, 4, getattr(self.origin, "C", math.inf)
         else:
-            usual, above = decade(kernels_for(self.window)[self.kind].gamma), 2
+            usual, above = decade(vars(kernels_for(self.window)[self.kind])["gamma"]), 2
             same = type(self.origin.kernel) is type(self.kernel)
             first = vars(self.origin.kernel)["gamma"] if same else math.inf
         own = decade(first) if first < math.inf else usual
@@ -128,7 +130,7 @@ class Scene:
         pairs = ((getattr(self, field.name), getattr(other, field.name)) for field in fields(self))
         return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
 
-    def subset(self, rows: Any) -> Self:
+    def subset(self, rows: Vector | slice) -> Self:
         """The scene with only some of its points."""
         kept = {name: getattr(self, name)[rows] for name in ("X", "y", "keys", "weights")}
         return replace(self, **kept)
@@ -138,9 +140,8 @@ class Scene:
         if not isinstance(self.class_weight, str):
             return float((self.class_weight or {}).get(self.origin.classes[sign > 0], 1))
         members = self.y == sign  # "balanced" follows the points.
-        return (
-            self.problem.counts[members].sum() / self.weights[members].sum() if self.problem else 1
-        )
+        problem = self.problem
+        return problem.counts[members].sum() / self.weights[members].sum() if problem else 1
 
     @cached_property
     def _stated(self) -> TwoClasses | InvalidInputError:

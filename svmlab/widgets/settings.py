@@ -4,7 +4,16 @@ import math
 from functools import partial
 
 from svmlab.widgets import plane
-from svmlab.widgets.markup import Element, action, button, element, menu, slider, text_box
+from svmlab.widgets.markup import (
+    Element,
+    action,
+    button,
+    div,
+    menu,
+    slider,
+    span,
+    text_box,
+)
 from svmlab.widgets.scene import Scene
 from svmlab.words.phrases import say
 
@@ -22,35 +31,29 @@ FORMULAS = {
 def settings(scene: Scene, lang: str) -> Element:
     """The margin and the kernel, each with its parameters."""
     parameter = partial(_parameter, scene)
+
+    def words(key: str, **values: object) -> str:
+        return say(f"widgets.{key}", lang, **values)
+
     margins = [
-        button(
-            say(f"widgets.{name}", lang), action("margin", name), aria_pressed=scene.margin == name
-        )
+        button(words(name), action("margin", name), aria_pressed=scene.margin == name)
         for name in ("hard", "soft", "nu")
     ]
-    kinds = {kind: say(f"widgets.kernel_{kind}", lang) for kind in scene.kernels}
-    rows = [
-        element("span", "", say("widgets.margin", lang)),
-        element("div", "group across", *margins),
-    ]
+    rows = [span(words("margin")), div("group across", *margins)]
     if scene.margin == "nu":
         rows += parameter("nu", scene.nu)
     else:
         rows += parameter("C", scene.C if scene.margin == "soft" else math.inf)
     for sign, side in plane.SIDES.items() if scene.margin != "hard" else []:
-        title = say("widgets.weight", lang, name=plane.class_name(scene.origin, sign))
+        title = words("weight", name=plane.class_name(scene.origin, sign))
         rows += parameter(side, scene.weight_of(sign), title)
-    rows += [
-        element("span", "", say("widgets.kernel", lang)),
-        menu(say("widgets.kernel", lang), kinds, scene.kind, action("kernel")),
-    ]
+    kinds = {kind: words(f"kernel_{kind}") for kind in scene.kernels}
+    rows += [span(words("kernel")), menu(words("kernel"), kinds, scene.kind, action("kernel"))]
     if scene.kind != "own":
-        rows += [element("span", ""), element("span", "across hint", FORMULAS[scene.kind])]
+        rows += [span(""), span(FORMULAS[scene.kind], "across hint")]
         for name, value in vars(scene.kernel).items():
-            rows += parameter(
-                name, float(value), say("widgets.degree_name", lang) if name == "degree" else ""
-            )
-    return element("div", "settings", *rows)
+            rows += parameter(name, float(value), words("degree_name") if name == "degree" else "")
+    return div("settings", *rows)
 
 
 def _parameter(scene: Scene, name: str, value: float, title: str = "") -> list[Element]:
@@ -67,4 +70,4 @@ def _parameter(scene: Scene, name: str, value: float, title: str = "") -> list[E
     box = text_box(title, text, does)
     if value == math.inf:
         bar[1]["disabled"] = box[1]["disabled"] = "true"
-    return [element("span", "", title), bar, box]
+    return [span(title), bar, box]

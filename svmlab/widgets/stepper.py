@@ -6,7 +6,7 @@ from svmlab.derivations import Derivation, LineVerdict, derive
 from svmlab.model.base import Model
 from svmlab.model.problem import Problem
 from svmlab.widgets.live import LiveView
-from svmlab.widgets.markup import Element, action, button, element, parsed, text_box
+from svmlab.widgets.markup import Element, action, button, div, element, parsed, span, text_box
 from svmlab.words import render
 from svmlab.words.notation import Choice
 from svmlab.words.phrases import say
@@ -20,8 +20,6 @@ class Stepper(LiveView):
 
     `position` is the number of the step on show, and `verdict` is that on the `line` in the box.
     """
-
-    _height = 560
 
     def __init__(self, derivation: Derivation) -> None:
         super().__init__(derivation.lang)
@@ -44,9 +42,8 @@ class Stepper(LiveView):
     def _do_check(self, line: str | None = None) -> None:
         """Judge the line as the one that follows the step on show."""
         self.line = self.line if line is None else line
-        self.verdict = (
-            self.derivation.check(self.line, self.position) if self.line.strip() else None
-        )
+        typed = self.line.strip()
+        self.verdict = self.derivation.check(self.line, self.position) if typed else None
 
     def _view(self) -> Element:
         derivation, number = self.derivation, self.position
@@ -55,23 +52,21 @@ class Stepper(LiveView):
         def words(key: str, **values: object) -> str:
             return say(f"stepper.{key}", self.lang, **values)
 
-        def pane(classes: str, html: str) -> Element:
-            return element("div", classes, parsed(f"<div>{html}</div>"))
+        def pane(classes: str, html: str, **attributes: str) -> Element:
+            return div(classes, parsed(f"<div>{html}</div>"), **attributes)
 
         moves = [
             button(words("back"), action("move", -1), disabled=number == 1),
             button(words("forward"), action("move", 1), disabled=number == last),
         ]
-        toolbar = element(
-            "div",
+        toolbar = div(
             "toolbar",
-            element("div", "group transport", *moves),
-            element("span", "counter", words("position", number=number, last=last)),
+            div("group transport", *moves),
+            span(words("position", number=number, last=last), "counter"),
             element("b", "title", derivation.title),
         )
         ending = render.html([derivation.verdict]) if number == last else ""
-        page = element(
-            "div",
+        page = div(
             "page",
             number > 1 and pane("previous", steps[number - 2].to_html()),
             pane("current", steps[number - 1].to_html() + ending),
@@ -80,10 +75,10 @@ class Stepper(LiveView):
         box = text_box(
             words("line"), self.line, action("check"), placeholder=hint, spellcheck="false"
         )
-        answer = element("div", "toolbar answer", box, button(words("submit"), action("check")))
-        verdict = pane("outcome", self.verdict.to_html() if self.verdict is not None else "")
-        verdict[1]["aria-live"] = "polite"
-        return element("div", "stepper", toolbar, page, answer, verdict)
+        answer = div("toolbar answer", box, button(words("submit"), action("check")))
+        said = "" if self.verdict is None else self.verdict.to_html()
+        verdict = pane("outcome", said, aria_live="polite")
+        return div("stepper", toolbar, page, answer, verdict)
 
 
 def stepper(

@@ -2,9 +2,8 @@
 
 import base64
 import html
-from xml.etree import ElementTree
 
-from svmlab.widgets.markup import Element, element
+from svmlab.widgets.markup import Element, div, element
 
 WIDTH = 848  # Of a cell's output in JupyterLab, on a screen of 1280 × 720.
 NAMESPACES = {
@@ -20,10 +19,10 @@ HIDE_MISSING_MODEL = (
 
 def still(view: Element, style: str, height: int, caption: str, name: str) -> str:
     """The view as HTML of the class `name`. Even an untrusted notebook shows an image."""
-    page = element("div", "svmlab-live still", element("style", "", style), view)
+    page = div("svmlab-live still", element("style", "", style), view)
     size = {"width": WIDTH, "height": height}
     image = _xml(element("svg", "", element("foreignObject", "", page, **size), **size))
-    data = base64.b64encode(ElementTree.tostring(image, "utf-8")).decode()
+    data = base64.b64encode(image.encode()).decode()
     return (
         f'<div class="svmlab-still {name}"><style>{HIDE_MISSING_MODEL}</style>'
         f'<img src="data:image/svg+xml;base64,{data}" alt="{html.escape(caption)}" '
@@ -31,20 +30,15 @@ def still(view: Element, style: str, height: int, caption: str, name: str) -> st
     )
 
 
-def _xml(node: Element) -> ElementTree.Element:
+def _xml(node: Element | str) -> str:
     """An element as XML, without the attributes that only live.js reads."""
+    if isinstance(node, str):
+        return html.escape(node, quote=False)
     tag, attributes, *children = node
     kept = {name: value for name, value in attributes.items() if not name.startswith("data-")}
     if tag in NAMESPACES:
         kept["xmlns"] = NAMESPACES[tag]
     if tag == "select":
         children = [option for option in children if option[1]["value"] == attributes["value"]]
-    xml = ElementTree.Element(tag, kept)
-    for child in children:
-        if not isinstance(child, str):
-            xml.append(_xml(child))
-        elif len(xml):
-            xml[-1].tail = (xml[-1].tail or "") + child
-        else:
-            xml.text = (xml.text or "") + child
-    return xml
+    written = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())
+    return f"<{tag}{written}>{''.join(map(_xml, children))}</{tag}>"

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import contourpy
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.plot.scatter import LOPSIDED
-from svmlab.widgets.markup import Element, Value, element, label, path, picture
+from svmlab.widgets.markup import Element, Value, element, group, label, path, picture
 from svmlab.words.numbers import show
 
 # In pixels: the frame's top left corner, and what the axes' labels add to its width and height.
@@ -19,7 +20,7 @@ CORNER, BORDERS = np.array([38, 4]), np.array([42, 40])
 LARGE, SMALL = np.array([518, 390]), np.array([358, 278])  # A frame alone, and one among panels.
 ROOM = 1.3  # The window's size over the data's.
 LETTER, CLEAR = 8, 11  # Pixels for a character, and between a label and what it names.
-SIDES = np.array([[0, -1], [0, 1], [-1, 0], [1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]])
+DIRECTIONS = np.array([[0, -1], [0, 1], [-1, 0], [1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,7 @@ class Window:
         found = []
         for text, at, classes in wanted:
             half = np.array([LETTER * len(text) / 2, LETTER])
-            offsets = np.vstack([SIDES * (half + gap) for gap in (CLEAR, 2 * CLEAR)])
+            offsets = np.vstack([DIRECTIONS * (half + gap) for gap in (CLEAR, 2 * CLEAR)])
             places = (at + offsets).clip(*self.corners + np.array([half, -half]))
             across, down = (abs(places[:, [k]] - taken[:, k]) - half[k] for k in (0, 1))
             room = np.maximum(across, down).min(axis=1)
@@ -104,7 +105,7 @@ class Window:
 
     def picture(self, layers: list[Element], points: list[Element], **ground: Value) -> Element:
         """The picture, from the bottom up. `ground` holds the attributes of its empty space."""
-        groups = element("g", "layers", *layers), self._axes, element("g", "", *points)
+        groups = group("layers", *layers), self._axes, group("", *points)
         return picture("plane", *self.size + BORDERS, self._rectangle("ground", **ground), *groups)
 
     def _rectangle(self, classes: str, **attributes: Value) -> Element:
@@ -131,4 +132,28 @@ class Window:
                 parts += [path("frame", [mark]), name]
         parts.append(label("", self.names[0], self.middle[0], bottom + 32))
         parts += [label("", name, 13, self.middle[1], upright=False) for name in self.names[1:]]
-        return element("g", "", *parts)
+        return group("", *parts)
+
+
+def grid_pixels(grid: list[Vector]) -> Matrix:
+    """The pixels where grid lines cross, row by row."""
+    return np.dstack(np.meshgrid(*grid)).reshape(-1, 2)
+
+
+class Contours:
+    """The level sets of a function, from its values at the `grid_pixels`. It may have gaps."""
+
+    def __init__(self, grid: list[Vector], values: Vector) -> None:
+        u, v = grid
+        rows = values.reshape(len(v), len(u))
+        self._generator = contourpy.contour_generator(u, v, rows, fill_type="OuterOffset")
+
+    def lines(self, level: float) -> list[Matrix]:
+        """The curves on which it has this value."""
+        return list(map(np.asarray, self._generator.lines(level)))
+
+    def region(self, classes: str, low: float, high: float) -> Element:
+        """The area in which it lies between two values."""
+        outlines = zip(*self._generator.filled(low, high)) if low < high else []
+        rings = [ring for points, ends in outlines for ring in np.split(points, ends[1:-1])]
+        return path(classes, rings, closed=True)

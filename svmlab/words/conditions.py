@@ -1,7 +1,7 @@
 """What every KKT report has, whether it judges an SVM or any convex program."""
 
 from dataclasses import dataclass
-from typing import Any
+from fractions import Fraction
 
 from svmlab.words.numbers import show_residual
 from svmlab.words.phrases import say
@@ -29,7 +29,7 @@ class Condition:
 
     name: str
     formula: str
-    residual: Any
+    residual: float | Fraction
     ok: bool
     worst: int | None = None
     by_construction: bool = False

@@ -3,9 +3,14 @@
 Messages are phrases from the catalogue: ``translate(error.args[0], "zh")`` gives the Chinese.
 """
 
-from typing import Any
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from svmlab.words.printing import fit
+
+ByName = Mapping[str, NDArray]
 
 
 class SvmlabError(Exception):
@@ -30,9 +35,9 @@ class NotSeparableError(SvmlabError):
         The shared point, or None where it lies in a kernel's feature space.
     """
 
-    def __init__(self, message: str, weights: Any = None, point: Any = None) -> None:
+    def __init__(self, message: str, weights: ArrayLike = (), point: NDArray | None = None) -> None:
         super().__init__(message)
-        self.weights, self.point = weights, point
+        self.weights, self.point = np.asarray(weights), point
 
 
 class NotPSDError(SvmlabError):
@@ -44,7 +49,9 @@ class NotPSDError(SvmlabError):
         A negative eigenvalue and its unit vector v, for which vᵀKv < 0.
     """
 
-    def __init__(self, message: str, eigenvalue: Any = None, direction: Any = None) -> None:
+    def __init__(
+        self, message: str, eigenvalue: float | None = None, direction: NDArray | None = None
+    ) -> None:
         super().__init__(message)
         self.eigenvalue, self.direction = eigenvalue, direction
 
@@ -64,7 +71,9 @@ class InfeasibleError(ConvergenceError):
         Σλᵢ·(lhsᵢ − rhsᵢ) is at least this positive number everywhere, yet ≤ 0 at a feasible point.
     """
 
-    def __init__(self, message: str, multipliers: Any = None, bound: float | None = None) -> None:
+    def __init__(
+        self, message: str, multipliers: ByName | None = None, bound: float | None = None
+    ) -> None:
         super().__init__(message)
         self.multipliers, self.bound = multipliers, bound
 
@@ -78,6 +87,8 @@ class UnboundedError(ConvergenceError):
         Where the ray starts and its direction, by each variable's name or by the variable itself.
     """
 
-    def __init__(self, message: str, point: Any = None, ray: Any = None) -> None:
+    def __init__(
+        self, message: str, point: ByName | None = None, ray: ByName | None = None
+    ) -> None:
         super().__init__(message)
-        self.point, self.ray = point, ray
+        self.point, self.ray = point or {}, ray or {}

@@ -7,19 +7,21 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from svmlab.words.errors import InvalidInputError
 
 LANGUAGES = ("en", "zh")
 CATALOGUE = Path(__file__).with_name("catalogue")
 
+Value = TypeVar("Value")
+
 
 class Phrase(str):
     """A string from the catalogue that remembers its key, so that it can be translated."""
 
     key: str
-    values: dict[str, Any]
+    values: dict[str, object]
 
 
 @cache
@@ -42,7 +44,7 @@ def say(key: str, lang: str = "en", /, **values: object) -> Phrase:
     return phrase
 
 
-def translate(text: Any, lang: str) -> Any:
+def translate(text: Value, lang: str) -> Value | Phrase:
     """A phrase in another language. Anything else, such as a user's label, is left alone."""
     return say(text.key, lang, **text.values) if isinstance(text, Phrase) else text
 

@@ -2,8 +2,9 @@
 
 import io
 from collections.abc import Callable
+from dataclasses import replace
 from html import escape as escape_html
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 from svmlab.words import escape
 from svmlab.words.phrases import translate
@@ -14,21 +15,22 @@ if TYPE_CHECKING:
     from rich.console import Group
 
 Cell = TypeVar("Cell")
+Part = TypeVar("Part")
 COLOURS = {True: "#1a8754", False: "#d9480f"}  # Legible on light and on dark pages.
 
 
-def in_language(blocks: Any, lang: str) -> Any:
-    """The same blocks with every phrase translated."""
-    match blocks:
+def in_language(part: Part, lang: str) -> Part:
+    """The same block, or list of blocks, with every phrase translated."""
+    match part:
         case list() | tuple():
-            return [in_language(block, lang) for block in blocks]
+            translated: object = [in_language(block, lang) for block in part]
         case Table(columns, rows, text_columns):
-            return Table(in_language(columns, lang), in_language(rows, lang), text_columns)
-        case Heading(text):
-            return Heading(translate(text, lang))
-        case Verdict(ok, text):
-            return Verdict(ok, translate(text, lang))
-    return translate(blocks, lang)
+            translated = Table(in_language(columns, lang), in_language(rows, lang), text_columns)
+        case Heading(text) | Verdict(_, text):
+            translated = replace(part, text=translate(text, lang))
+        case _:
+            translated = translate(part, lang)
+    return cast(Part, translated)
 
 
 def _words(item: str | Verdict | Heading) -> str:
@@ -50,10 +52,9 @@ def terminal(blocks: list[Block]) -> "Group":
     from rich import box, console, table, text
 
     def styled(item: str | Verdict | Heading) -> text.Text:
-        style = "bold" if isinstance(item, Heading) else ""
-        return text.Text(
-            fit(_words(item)), COLOURS[item.ok] if isinstance(item, Verdict) else style
-        )
+        if isinstance(item, Verdict):
+            return text.Text(fit(_words(item)), COLOURS[item.ok])
+        return text.Text(fit(_words(item)), "bold" if isinstance(item, Heading) else "")
 
     def grid(block: Table) -> table.Table:
         head, *body = _cells(block, styled)
@@ -117,7 +118,7 @@ def latex(blocks: list[Block]) -> str:
 
     def grid(block: Table) -> str:
         head, *body = (" & ".join(row) + r" \\" for row in _cells(block, styled))
-        begin = r"\begin{center}\small\begin{tabular}{%s}" % "".join(s[0] for s in _sides(block))  # noqa: UP031
+        begin = r"\begin{center}\small\begin{tabular}{" + "".join(s[0] for s in _sides(block)) + "}"
         end = r"\end{tabular}\end{center}"
         return "\n".join([begin, r"\hline", head, r"\hline", *body, r"\hline", end])
 

@@ -1,15 +1,14 @@
 """The picture of a program in two unknowns: its contours, its constraints and its forces."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import contourpy
 import numpy as np
 from scipy.spatial import KDTree
 
 from svmlab.model.arrays import Matrix, Vector
+from svmlab.plot.program import function_name
 from svmlab.widgets.markup import Element, path
-from svmlab.widgets.window import ROOM, Window
-from svmlab.words.numbers import symbol
+from svmlab.widgets.window import ROOM, Contours, Window, grid_pixels
 
 if TYPE_CHECKING:
     from svmlab.convex.views.plane import Plane
@@ -23,26 +22,21 @@ ARROW, BARB = 76, 10
 NEWTON_STEPS = 8
 
 
-class Landscape:
+class ContourMap:
     """A program's functions, sampled once. To move a constraint is only to draw another level."""
 
     def __init__(self, plane: "Plane", optimum: Vector) -> None:
         self.plane, self.optimum, corners = plane, optimum, plane.window()
         middle = corners.mean(axis=0)
         self.window = window = Window.around(middle + (corners - middle) / ROOM, plane.axes)
-        self._u, self._v = window.grid(CELL)
-        self._points = window.points(np.dstack(np.meshgrid(self._u, self._v)).reshape(-1, 2))
+        self._grid = grid = window.grid(CELL)
+        self._points = window.points(grid_pixels(grid))
         self._levels, f = plane.levels(self._points), plane.objective(self._points)
-        self._f, self._edges = self._contours(f), [self._contours(g) for g in self._levels.T]
+        self._f, self._edges = Contours(grid, f), [Contours(grid, g) for g in self._levels.T]
         heights = np.nanquantile(f, np.linspace(0, 1, CONTOURS + 2)[1:-1] ** 1.5)
         self.contours = path("contour", [line for h in heights for line in self._f.lines(h)])
         self.spread = float(np.ptp(heights)) or 1.0
-        letters = np.where(plane.equalities, "h", "g")
-        self.symbols = [symbol(letter, k) for k, letter in enumerate(letters)]
-
-    def _contours(self, values: Vector) -> Any:
-        grid = np.ma.masked_invalid(values.reshape(len(self._v), len(self._u)))
-        return contourpy.contour_generator(self._u, self._v, grid, fill_type="OuterOffset")
+        self.symbols = [function_name(plane, k) for k in range(len(plane.names))]
 
     def pixel(self, point: Vector) -> Vector:
         """Where a point is drawn."""
@@ -61,10 +55,8 @@ class Landscape:
         """Where every gᵢ ≤ uᵢ holds. With an equality, the feasible set has no area to shade."""
         if self.plane.equalities.any():
             return path("allowed", [])
-        outlines, _ = self._contours(self.plane.worst(self._points, self._levels - u)).filled(
-            -np.inf, 0
-        )
-        return path("allowed", outlines, closed=True)
+        worst = self.plane.worst(self._points, self._levels - u)
+        return Contours(self._grid, worst).region("allowed", -np.inf, 0)
 
     def slopes(self, pixel: Vector) -> tuple[Vector, Matrix]:
         """Each row's value at a pixel, and its change per pixel across and down."""
@@ -105,9 +97,8 @@ class Landscape:
             return self.optimum
         values, slopes = self.slopes(pixel)
         room = SNAP * np.linalg.norm(slopes, axis=1)
-        near = sorted(
-            np.flatnonzero(abs(values) < room).tolist(), key=lambda k: abs(values[k]) / room[k]
-        )
+        near = np.flatnonzero(abs(values) < room).tolist()
+        near.sort(key=lambda k: abs(values[k]) / room[k])
         for rows in filter(None, [near[:2], near[:1]]):
             target = self.onto(pixel, rows)
             reached = (abs(self.slopes(target)[0]) < NUDGE * room)[rows].all()
@@ -121,11 +112,6 @@ class Landscape:
         reaches = forces * self.window.pixel @ [1, -1j]
         reaches *= ARROW / (abs(reaches).max() or 1)
         barbs = np.minimum(BARB, abs(reaches)) * np.exp(1j * np.angle(reaches))
-        shapes = [
-            0 * reaches,
-            reaches,
-            reaches - barbs * (1 + 0.4j),
-            reaches - barbs * (1 - 0.4j),
-            reaches,
-        ]
-        return list(start + np.dstack([np.real(shapes).T, np.imag(shapes).T]))
+        left, right = reaches - barbs * (1 + 0.4j), reaches - barbs * (1 - 0.4j)
+        shapes = np.array([0 * reaches, reaches, left, right, reaches]).T
+        return list(start + np.dstack([shapes.real, shapes.imag]))

@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from svmlab.model.arrays import Matrix, Vector
-from svmlab.widgets.landscape import Landscape
-from svmlab.widgets.markup import Element, axes, dot, element, label, path, picture
+from svmlab.widgets.contours import ContourMap
+from svmlab.widgets.markup import (
+    Element,
+    axes,
+    div,
+    dot,
+    label,
+    paragraph,
+    path,
+    picture,
+    span,
+)
 from svmlab.widgets.readout import verdict
 from svmlab.words.numbers import show, symbol
 from svmlab.words.phrases import say, translate
@@ -33,18 +43,18 @@ class PriceCurve:
     sign: int
 
 
-def _without_noise(land: Landscape, multipliers: Vector, point: Vector) -> Vector:
+def _without_noise(drawn: ContourMap, multipliers: Vector, point: Vector) -> Vector:
     """The multipliers, with 0 for one whose push over the whole picture could not be seen in f."""
-    pushes = abs(multipliers) * np.linalg.norm(land.slopes(land.pixel(point))[1], axis=1)
-    return np.where(pushes * land.window.size.max() > NOISE * land.spread, multipliers, 0)
+    pushes = abs(multipliers) * np.linalg.norm(drawn.slopes(drawn.pixel(point))[1], axis=1)
+    return np.where(pushes * drawn.window.size.max() > NOISE * drawn.spread, multipliers, 0)
 
 
-def forces(land: Landscape, balance: "Balance", lang: str) -> list[tuple[str, Vector, str]]:
+def forces(drawn: ContourMap, balance: "Balance", lang: str) -> list[tuple[str, Vector, str]]:
     """The name, the vector and the kind of the pull, each push back, and their sum."""
-    found = [("−∇f" if land.plane.program.sign > 0 else "∇f", balance.pull, "pull")]
-    for k in np.flatnonzero(_without_noise(land, balance.multipliers, balance.point)):
+    found = [("−∇f" if drawn.plane.program.sign > 0 else "∇f", balance.pull, "pull")]
+    for k in np.flatnonzero(_without_noise(drawn, balance.multipliers, balance.point)):
         factor = show(-balance.multipliers[k], digits=3)
-        found.append((f"{factor}∇{land.symbols[k]}", -balance.pushes[k], "push"))
+        found.append((f"{factor}∇{drawn.symbols[k]}", -balance.pushes[k], "push"))
     if len(found) > 1 and not balance.stationary:
         found.append((say("program.leftover", lang), balance.leftover, "leftover"))
     return found
@@ -54,12 +64,10 @@ def _conditions(holds: dict[str, bool], lang: str) -> list[Element]:
     return [verdict(ok, say(f"convex.{name}", lang)) for name, ok in holds.items()]
 
 
-def at_point(land: Landscape, balance: "Balance", lang: str) -> list[Element]:
+def at_point(drawn: ContourMap, balance: "Balance", lang: str) -> list[Element]:
     """The four conditions with the best multipliers for a point, and what to learn from them."""
-    weights, signed = (
-        _without_noise(land, balance.multipliers, balance.point),
-        ~land.plane.equalities,
-    )
+    weights = _without_noise(drawn, balance.multipliers, balance.point)
+    signed = ~drawn.plane.equalities
     holds = {
         "stationarity": balance.stationary,
         "feasibility": balance.feasible,
@@ -74,14 +82,14 @@ def at_point(land: Landscape, balance: "Balance", lang: str) -> list[Element]:
         why = say("widgets.is_optimum", lang)
     elif not balance.feasible:
         why = say("widgets.is_outside", lang)
-    elif not land.plane.slater:
+    elif not drawn.plane.slater:
         why = say("widgets.no_slater", lang)
     elif rank == len(rows) == 2 and wrong:
         (k, value), *_ = wrong
         why = say("widgets.wrong_corner", lang, name=symbol("λ", k), value=show(value, digits=3))
     else:
         why = say("widgets.slides" if weights.any() else "widgets.unopposed", lang)
-    return [*_conditions(holds, lang), element("p", "why", why)]
+    return [*_conditions(holds, lang), paragraph(why, "why")]
 
 
 def on_path(nearby: "Nearby", t: float, answer: "Answer | None", lang: str) -> list[Element]:
@@ -92,7 +100,7 @@ def on_path(nearby: "Nearby", t: float, answer: "Answer | None", lang: str) -> l
     numbers = {"share": 1 / t, "gap": abs(answer.value - dual), "bound": nearby.m / t}
     shown = {name: show(value, digits=3) for name, value in numbers.items()}
     why = say("widgets.centred", lang, dual=show(dual, digits=5), **shown)
-    return [*_conditions(holds, lang), element("p", "why", why)]
+    return [*_conditions(holds, lang), paragraph(why, "why")]
 
 
 def price(
@@ -121,44 +129,37 @@ def price(
     lines = [moved, say("widgets.no_price", lang)]
     if curve.price is not None:
         slope, shifts = -curve.sign * curve.price, np.linspace(-curve.reach, curve.reach, 200)
-        seen = shifts[
-            abs(curve.value + slope * shifts - (low + high) / 2) <= (high - low) / 2 + room
-        ]
-        parts.append(path("tangent", [at(seen, curve.value + slope * seen)]))
-        rate, change = "−λu" if curve.sign > 0 else "λu", show(slope * u, digits=4)
-        lines[1] = say(
-            "widgets.foretold", lang, price=show(curve.price, digits=4), rate=rate, change=change
-        )
+        tangent = curve.value + slope * shifts
+        seen = abs(tangent - (low + high) / 2) <= (high - low) / 2 + room
+        parts.append(path("tangent", [at(shifts[seen], tangent[seen])]))
+        numbers = {"price": show(curve.price, digits=4), "change": show(slope * u, digits=4)}
+        lines[1] = say("widgets.foretold", lang, rate="−λu" if curve.sign > 0 else "λu", **numbers)
     if answer:
         parts.append(dot("new", at(np.array([u]), np.array([answer.value]))[0]))
         found = answer.value - curve.value if abs(answer.value - curve.value) > UNSEEN * room else 0
         lines.append(f"p*(u) − p*(0) = {show(found, digits=4)}")
     else:
         lines.append(say("widgets.no_optimum", lang))
-    return [
-        picture("chart", right + 6, bottom + 18, *parts),
-        *(element("p", "", line) for line in lines),
-    ]
+    return [picture("chart", right + 6, bottom + 18, *parts), *map(paragraph, lines)]
 
 
-def table(land: Landscape, point: Vector, multipliers: Vector, lang: str) -> Element:
+def table(drawn: ContourMap, point: Vector, multipliers: Vector, lang: str) -> Element:
     """The point and its objective, then the constraints that are nearest to being broken."""
-    plane, (values, slopes) = land.plane, land.slopes(land.pixel(point))
+    plane, (values, slopes) = drawn.plane, drawn.slopes(drawn.pixel(point))
     per_pixel = np.nan_to_num(np.linalg.norm(slopes, axis=1))
     values = np.where(abs(values) < UNSEEN * per_pixel, 0, values)
-    multipliers = _without_noise(land, multipliers, point)
-    nearest = np.argsort(
-        -np.where(plane.equalities, np.inf, values / np.where(per_pixel, per_pixel, 1))
-    )
+    multipliers = _without_noise(drawn, multipliers, point)
+    beyond = values / np.where(per_pixel, per_pixel, 1)  # In pixels.
+    nearest = np.argsort(-np.where(plane.equalities, np.inf, beyond))
 
     def number(value: float) -> str:
         return show(value, digits=4) if np.isfinite(value) else "–"
 
     rows = [[say("convex.column_constraint", lang), say("widgets.value", lang), "λ"]]
     for k in sorted(nearest[:MOST_LISTED]):
-        name = f"{land.symbols[k]}: {translate(plane.names[k], lang)}"
+        name = f"{drawn.symbols[k]}: {translate(plane.names[k], lang)}"
         rows.append([name, number(values[k]), number(multipliers[k])])
-    place = ", ".join(land.window.coordinate(value, axis) for axis, value in enumerate(point))
+    place = ", ".join(drawn.window.coordinate(value, axis) for axis, value in enumerate(point))
     f = number(plane.program.sign * plane.objective(point[None])[0])
-    cells = element("div", "rows", *(element("span", "", cell) for row in rows for cell in row))
-    return element("div", "ledger", element("p", "", f"f({place}) = {f}"), cells)
+    cells = div("rows", *(span(cell) for row in rows for cell in row))
+    return div("constraints", paragraph(f"f({place}) = {f}"), cells)
