@@ -100,21 +100,34 @@ def test_a_regressions_page():
     assert "Support vector regression with C = 1, ν = 0.5" in page
 
 
+KERNEL_TERM = "1/2 Σᵢ Σⱼ αᵢαⱼyᵢyⱼK(xᵢ, xⱼ)"
+
+
 @pytest.mark.parametrize(
     ("problem", "primal", "dual"),
     [
-        (svmlab.Problem(X, Y), "½‖w‖²", "Σαᵢ − "),
-        (svmlab.Problem(X, Y, 1, weights=W), "½‖w‖² + ΣCᵢξᵢ", "Σαᵢ − "),
-        (svmlab.Problem(X, Y, 1, loss="squared_hinge"), "½‖w‖² + C Σξᵢ²", "Σαᵢ − Σαᵢ²/(4C) − "),
-        (svmlab.NuProblem(X, Y, 0.3), "½‖w‖² − ν·ρ + Σξᵢ/N", "− "),
-        (svmlab.OneClassProblem(X), "½‖w‖² − ρ + Σξᵢ/(νN)", "− "),
+        (svmlab.Problem(X, Y), "", f"Σᵢ αᵢ − {KERNEL_TERM}"),
+        (svmlab.Problem(X, Y, 1, weights=W), " + Σᵢ Cᵢξᵢ", f"Σᵢ αᵢ − {KERNEL_TERM}"),
+        (
+            svmlab.Problem(X, Y, 1, loss="squared_hinge"),
+            " + C Σᵢ ξᵢ²",
+            f"Σᵢ αᵢ − {KERNEL_TERM} − 1/(4C) Σᵢ αᵢ²",
+        ),
+        (svmlab.NuProblem(X, Y, 0.3), " − νρ + 1/N Σᵢ ξᵢ", f"−{KERNEL_TERM}"),
+        (
+            svmlab.NuProblem(X, Y, 0.9, class_weight={1: 3}),
+            " − νρ + 1/N Σᵢ sᵢξᵢ",
+            f"−{KERNEL_TERM}",
+        ),
+        (svmlab.OneClassProblem(X), " − ρ + 1/(νN) Σᵢ ξᵢ", "−1/2 Σᵢ Σⱼ αᵢαⱼK(xᵢ, xⱼ)"),
         (
             svmlab.RegressionProblem(X, T),
-            "½‖w‖² + C Σ(ξᵢ + ξᵢ*)",
-            "Σtᵢ(αᵢ − αᵢ*) − εΣ(αᵢ + αᵢ*) − ",
+            " + C Σᵢ (ξᵢ + ξᵢ*)",
+            "Σᵢ tᵢ(αᵢ − αᵢ*) − 1/2 Σᵢ Σⱼ (αᵢ − αᵢ*)(αⱼ − αⱼ*)K(xᵢ, xⱼ) − ε Σᵢ (αᵢ + αᵢ*)",
         ),
     ],
 )
 def test_the_formulation_is_the_books(problem, primal, dual):
     first, second = formulation(problem)[1].rows
-    assert (first[1], second[1].split("½ΣΣ")[0]) == (f"min {primal}", f"max {dual}")
+    assert first[1] == f"min 1/2 ‖w‖²{primal}"
+    assert second[1].startswith("max D(α") and second[1].endswith(f") = {dual}")
