@@ -3,8 +3,9 @@
 import sys
 from typing import TYPE_CHECKING, overload
 
+from numpy.typing import ArrayLike
+
 from svmlab import comparison, kkt
-from svmlab.model.arrays import ArrayLike
 from svmlab.model.base import Model
 from svmlab.model.rounding import TOLERANCE
 from svmlab.model.solution import Solution
@@ -16,11 +17,11 @@ if TYPE_CHECKING:
     import cvxpy as cp
     from typing_extensions import TypeIs
 
+    from svmlab.convex.reading.program import Key
     from svmlab.convex.views.comparison import DualComparison
     from svmlab.convex.views.report import ProgramReport
 
-    Point = dict[cp.Variable | str, ArrayLike] | None
-    Multipliers = dict[cp.Constraint | str, ArrayLike] | None
+    Values = dict[Key, ArrayLike] | None
 
 
 def _is_program(subject: object) -> "TypeIs[cp.Problem]":
@@ -36,16 +37,16 @@ def check_kkt(
     solution: "cp.Problem",
     tol: float | None = None,
     *,
-    point: "Point" = None,
-    multipliers: "Multipliers" = None,
+    point: "Values" = None,
+    multipliers: "Values" = None,
     lang: str = "en",
 ) -> "ProgramReport": ...
 def check_kkt(
     solution: "Solution | cp.Problem",
     tol: float | None = None,
     *,
-    point: "Point" = None,
-    multipliers: "Multipliers" = None,
+    point: "Values" = None,
+    multipliers: "Values" = None,
     lang: str = "en",
     notation: Choice = None,
 ) -> "kkt.KKTReport | ProgramReport":

@@ -23,6 +23,7 @@ from svmlab.words.phrases import translate
 if TYPE_CHECKING:
     import cvxpy as cp
 
+    from svmlab.convex.reading.program import Key
     from svmlab.convex.views.plane import Balance, Plane
 
 GRID = 181  # Points along each axis.
@@ -41,7 +42,7 @@ MOST_NAMED = 8  # With more constraints, only the active and the violated are na
 def program(
     program: "cp.Problem",
     ax: Axes | None = None,
-    point: "dict[cp.Variable | str, ArrayLike] | None" = None,
+    point: "dict[Key, ArrayLike] | None" = None,
     **options: Unpack[Options],
 ) -> Drawing:
     """Draw the feasible set, the objective, the optimum, and the gradients that balance there.

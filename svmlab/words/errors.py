@@ -72,7 +72,10 @@ class InfeasibleError(ConvergenceError):
     """
 
     def __init__(
-        self, message: str, multipliers: ByName | None = None, bound: float | None = None
+        self,
+        message: str,
+        multipliers: Mapping[str, ArrayLike] | None = None,
+        bound: float | None = None,
     ) -> None:
         super().__init__(message)
         self.multipliers, self.bound = multipliers, bound
