@@ -38,7 +38,8 @@ def _eased(local: Local, rules: list[Rule], t: Tree) -> list[tuple[Rule, int, Co
             eased.append((rule, 1, rule.shifted(room)))
         else:
             g = cp.vec(rule.parts[0], order="F")
-            eased += [(rule, sign, sign * g <= room) for sign in (1, -1)[: 1 + rule.is_equality]]
+            signs = (1, -1) if rule.is_equality else (1,)
+            eased += [(rule, sign, sign * g <= room) for sign in signs]
     return eased
 
 

@@ -124,8 +124,8 @@ def _blocks(tree: Tree, row: int = 0, column: int = 0) -> Iterator[tuple[Slot, T
     if _is_of_blocks(tree):
         for arg in tree.args:
             yield from _blocks(arg, row, column)
-            row += arg.shape[0] * (kind(tree) == "vstack")
-            column += arg.shape[1] * (kind(tree) == "hstack")
+            row += arg.shape[0] if kind(tree) == "vstack" else 0
+            column += arg.shape[1] if kind(tree) == "hstack" else 0
     elif tree.size == 1:
         yield (row, column), tree
     else:

@@ -10,28 +10,29 @@ from numbers import Rational, Real
 
 import numpy as np
 import sympy
+from sympy import Expr
 
-from svmlab.derivations.algebra.normal import Expr, Opaque
-from svmlab.derivations.algebra.numbers import Calculator, Data
+from svmlab.derivations.algebra.normal import Opaque
+from svmlab.derivations.algebra.numbers import FEWEST_PLACES, Calculator, Valuation
 from svmlab.derivations.algebra.parser import parse
+from svmlab.derivations.algebra.spelling import Rules
 from svmlab.derivations.algebra.symbols import POINTS, Scope, Symbol
 from svmlab.derivations.algebra.tree import Node
 from svmlab.words.notation import spelled
 
-LONGEST, LARGEST = 1000, 10**12  # Characters in an answer, and its value.
-BUDGET = 5000  # Of the prover's units of work: many times what any honest answer takes.
-FEWEST_PLACES = 2  # So 0.7 means 0.70.
+LONGEST_ANSWER, LARGEST = 1000, 10**12  # Characters in an answer, and its value.
+ANSWER_BUDGET = 5000  # The prover's units of work: many times what any honest answer takes.
 FINEST = Fraction(1, 10**5)  # A solver's output is right to about this, however many digits it has.
-WIDEST = Fraction(1, 200)  # Of its size: the most by which rounding may excuse a computed number.
+MOST_SPREAD = Fraction(1, 200)  # Of its size: the most that rounding may excuse in a result.
 BLANKS = ("", "?", "_", "none", "nan", "<na>")
 BLANK = Symbol("Ω")
-NAMES = {"alpha": ["a"], "width": ["margin", "Width", "间隔", "宽度"]}
+SYNONYMS = {"alpha": ["a"], "width": ["margin", "Width", "间隔", "宽度"]}
 
 _DIGIT, _HAN = "[零一二两三四五六七八九]", "[零一二两三四五六七八九十百千]"
 _AS_DIGITS = str.maketrans("零一二两三四五六七八九", "01223456789")
 
 # What is peculiar to an answer, turned into what the parser reads.
-REWRITES = [
+REWRITES: Rules = [
     (r"2\s*/\s*(‖|\|\||\\\|)w\*?\1(?=\s*[=≈])", "width"),
     (r"(?i)\?|\bnan\b|\bnone\b|<na>|(?<![\w}])_(?![\w{])|(?<=[,;(\[])\s*(?=[,;])", BLANK.name),
     (r"Fraction\((-?\d+), (\d+)\)", r"(\1/\2)"),
@@ -70,7 +71,7 @@ AMBIGUOUS = r"/ ?\d+(√|\\?sqrt)|\d/\d+/\d|\d +\d|\.\d*\.\d"
 
 
 @dataclass(frozen=True)
-class Number:
+class Numeral:
     """A `value`, and the number of decimal `places` if it may have been rounded.
 
     One that is computed from rounded numbers, as 2/0.7071 is, may be off by its `spread`.
@@ -93,12 +94,11 @@ class Number:
         >>> [read_number(text).matches(Fraction(2, 3)) for text in ("4/6", "0.67", "0.666", "0.7")]
         [True, True, True, False]
         """
-        error = abs(self.value - Fraction(true))
+        exact = Fraction(true)
+        error = abs(self.value - exact)
         if self.places is None:
             return error <= self.spread + (0 if isinstance(true, Fraction | int) else 1e-12)
-        cut_off = (
-            self.places > 2 and abs(self.value) < abs(Fraction(true)) and error < 2 * self.rounding
-        )
+        cut_off = self.places > 2 and abs(self.value) < abs(exact) and error < 2 * self.rounding
         return cut_off or error <= max(self.rounding, FINEST)
 
 
@@ -121,26 +121,25 @@ def _arabic(numeral: str) -> str:
 
 def _repeating(whole: str, once: str, *digits: str) -> str:
     period = "".join(digits)
-    return (
-        f"({int(whole + once + period) - int(whole + once)}/{'9' * len(period)}{'0' * len(once)})"
-    )
+    above = int(whole + once + period) - int(whole + once)
+    return f"({above}/{'9' * len(period)}{'0' * len(once)})"
 
 
-def read_number(answer: object) -> Number | None:
+def read_number(answer: object) -> Numeral | None:
     """A number, or None for a blank. Raises `ValueError` for anything else.
 
     >>> [str(read_number(text).value) for text in ("−1½", "2.5e-1", "sqrt(9)/2", "-1,5")]
     ['-3/2', '1/4', '3/2', '-3/2']
     """
     if isinstance(answer, Rational):
-        return Number(_fraction(sympy.Rational(int(answer.numerator), int(answer.denominator))))
+        return Numeral(_fraction(sympy.Rational(int(answer.numerator), int(answer.denominator))))
     [number] = read_numbers(str(answer))
     return number
 
 
 def read_numbers(
     answer: object, name: str = "", labels: Sequence[int] = (1,)
-) -> list[Number | None]:
+) -> list[Numeral | None]:
     """The entries of a number, list, array or text. Raises `ValueError` if there is any doubt.
 
     `name` is the quantity asked for, and `labels` are the subscripts of its entries.
@@ -155,27 +154,23 @@ def read_numbers(
     if normalised(answer) in BLANKS:
         return [None]
     line = parse(_prepared(answer, several=len(labels) > 1), _scope(name))
-    named: dict[int, Number | None] = {}
-    listed: list[Number | None] = []
+    named: dict[int, Numeral | None] = {}
+    listed: list[Numeral | None] = []
     for item in line.parts if line.kind == "list" else [line]:
         if item.kind == "relation" and item.text.strip("=≈"):
             raise ValueError(answer)
         sides = item.parts if item.kind == "relation" else [item]
         names = [side for side in sides if _is_name(side)]
-        values = [
-            _restated(ways)
-            for ways in zip(*(_numbers(s) for s in sides if s not in names), strict=True)
-        ]
-        subscripts = [[int(i) for node in side.walk() for i in node.indices] for side in names]
-        if not values:
+        readings = zip(*(_numbers(side) for side in sides if side not in names), strict=True)
+        if not (values := [*map(_restated, readings)]):
             raise ValueError(answer)
+        subscripts = [[int(i) for node in side.walk() for i in node.indices] for side in names]
         listed += [] if any(subscripts) else values
-        for label, value in (
-            pair for some in subscripts if some for pair in zip(some, values, strict=True)
-        ):
-            if label in named or label not in labels:
-                raise ValueError(answer)
-            named[label] = value
+        for some in filter(None, subscripts):
+            for label, value in zip(some, values, strict=True):
+                if label in named or label not in labels:
+                    raise ValueError(answer)
+                named[label] = value
     if named and listed:
         raise ValueError(answer)
     return listed or [named.get(label) for label in labels]
@@ -184,17 +179,17 @@ def read_numbers(
 @cache
 def _scope(name: str) -> Scope:
     own = spelled(name) or "x"
-    others = [own.swapcase(), f"{own}^new", *NAMES.get(name, [])]
+    others = [own.swapcase(), f"{own}^new", *SYNONYMS.get(name, [])]
     return Scope((Symbol(own, (POINTS,)), BLANK), dict.fromkeys(others, own))
 
 
 def _prepared(answer: str, several: bool) -> str:
     """Where one number is wanted, or semicolons or spaces part several, 1,5 is one and a half."""
     text = _narrow(answer)
-    if len(text) > LONGEST:
+    if len(text) > LONGEST_ANSWER:
         raise ValueError(answer)
     for pattern, replacement in REWRITES:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     commas = re.sub(DECIMAL_COMMA, "", text).count(",")
     spaced = re.search(r"\d [-−]?\d", text)
     if not commas and (
@@ -214,21 +209,19 @@ def _is_name(side: Node) -> bool:
     return all(node.kind == "name" and node.symbol != BLANK for node in names)
 
 
-def _restated(ways: Sequence[Number | None]) -> Number | None:
+def _restated(ways: Sequence[Numeral | None]) -> Numeral | None:
     """The most exact of some equal numbers, as in 2.83 = 2√2."""
     best, *others = sorted(ways, key=lambda number: number.rounding if number else 0)
     for other in others:
-        coarse = Fraction(1, 20) if other and other.places == 1 else 0  # As in √2 ≈ 1.4.
-        if not (
-            best
-            and other
-            and (other.matches(best.value) or abs(other.value - best.value) <= coarse)
-        ):
+        if not best or not other:
+            raise ValueError(ways)
+        coarse = Fraction(1, 20) if other.places == 1 else 0  # As in √2 ≈ 1.4.
+        if not other.matches(best.value) and abs(other.value - best.value) > coarse:
             raise ValueError(ways)
     return best
 
 
-def _numbers(node: Node) -> list[Number | None]:
+def _numbers(node: Node) -> list[Numeral | None]:
     """The entries of a formula."""
     if node.kind == "tuple":
         return [number for part in node.parts for number in _numbers(part)]
@@ -237,16 +230,16 @@ def _numbers(node: Node) -> list[Number | None]:
     literals = [n for n in node.walk() if n.kind == "number"]
     exact = _values(node)
     if all(n.kind in ("number", "minus") for n in node.walk()):
-        return [Number(_fraction(exact[0]), _places(literals[0]))]
+        return [Numeral(_fraction(exact[0]), _places(literals[0]))]
     values = np.array([*map(_fraction, exact)])
     spread = 0 * values
     for rounded in (n for n in literals if "." in n.text):
-        most = Fraction(rounded.text) + Number(Fraction(0), _places(rounded)).rounding
+        most = Fraction(rounded.text) + Numeral(Fraction(0), _places(rounded)).rounding
         spread += abs(np.array([*map(_fraction, _values(_with(node, rounded, most)))]) - values)
     return [
-        Number(value, None, min(play, WIDEST * max(abs(value), 1)))
+        Numeral(value, None, min(play, MOST_SPREAD * max(abs(value), 1)))
         if play or number.is_Rational
-        else Number(value, 12)
+        else Numeral(value, 12)
         for value, play, number in zip(values, spread, exact)
     ]
 
@@ -263,7 +256,7 @@ def _with(node: Node, literal: Node, value: Fraction) -> Node:
 
 
 def _values(node: Node) -> list[Expr]:
-    calculator = Calculator(Data(0, 0), budget=BUDGET)
+    calculator = Calculator(Valuation(0, 0), budget=ANSWER_BUDGET)
     return [calculator.value(node, {}, place) for place in calculator.places(node)]
 
 

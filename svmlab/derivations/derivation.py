@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from svmlab.derivations.algebra.symbols import declared
 from svmlab.derivations.checking.verdict import LineVerdict, judged
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 MOST_POINTS, MOST_FEATURES = 20, 6  # The dual of 20 points already has 230 terms.
 
 # Each script, and the symbols that it declares.
-SCRIPTS: dict[str, tuple[Callable[[Proof, Any], None], str]] = {
+SCRIPTS: dict[str, tuple[Callable[..., None], str]] = {
     "width": (margins.width, "B"),
     "hard_margin_primal": (margins.hard_margin_primal, f"γ γ{HAT} λ"),
     "bias": (optimality.bias, "α ξ μ C"),
@@ -169,10 +169,11 @@ def derive(
     if not isinstance(name, Model):
         return _of_program(name, lang, notation)
     from svmlab.derivations.scripts.models import model_dual
+    from svmlab.formulations import dual
 
     model = require_model(name)
     steps = model_dual(model, lang, Notation.of(notation)).steps
-    return Derivation("model", (*steps,), lang, find_dual=partial(_dual_of, model))
+    return Derivation("model", (*steps,), lang, find_dual=partial(dual, model))
 
 
 # CVXPY takes a second to import, so the scripts that need it are imported when they are run.
@@ -189,9 +190,10 @@ def _named(
         script(proof := Proof(declared(symbols), lang, notation), step or problem)
         return Derivation(name, (*proof.steps,), lang)
     from svmlab.derivations.scripts.models import named_dual
+    from svmlab.formulations import dual
 
     steps = named_dual(name, problem, lang, notation).steps
-    find_dual = partial(_dual_of, problem) if problem else None
+    find_dual = partial(dual, problem) if problem else None
     return Derivation(name, (*steps,), lang, find_dual=find_dual)
 
 
@@ -206,12 +208,6 @@ def _of_program(program: "cp.Problem", lang: str, notation: Choice) -> Derivatio
     written = ProgramSteps(duality := dualize(program), lang, notation)
     derivation = Derivation("program", written.steps, lang, written.legend, lambda: duality.dual)
     return derivation.in_language(lang)
-
-
-def _dual_of(problem: Model) -> "cp.Problem":
-    from svmlab.formulations import dual
-
-    return dual(problem)
 
 
 def _small(given: object) -> Problem:

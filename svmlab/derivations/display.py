@@ -11,7 +11,7 @@ from latex2mathml.converter import convert
 
 from svmlab.derivations.algebra.parser import parse
 from svmlab.derivations.algebra.symbols import COURSE, Scope
-from svmlab.derivations.algebra.typeset import BREAK, Typesetter, length
+from svmlab.derivations.algebra.typeset import CUT, Typesetter, length
 from svmlab.words import render
 from svmlab.words.phrases import translate
 from svmlab.words.report import Block, Report
@@ -60,7 +60,7 @@ class Formulas:
         typesetter, lines, indent = Typesetter(self.scope), [], ""
         for line in self.lines:
             latex = typesetter.latex(parse(line, self.scope))
-            lines.append((indent + latex).split(BREAK))
+            lines.append((indent + latex).split(CUT))
             indent = AFTER_SUBJECT_TO if latex.startswith(r"\text{s.t.}") else indent
         return lines
 
@@ -88,7 +88,7 @@ def _mathml(piece: str, position: int) -> str:
     for pattern, replacement in FOR_MATHML.items():
         piece = re.sub(pattern, replacement, piece)
     # Something must stand before a + for it to be spaced as an operator.
-    math = ElementTree.fromstring(convert("{}" * bool(position) + piece, display="block"))
+    math = ElementTree.fromstring(convert("{}" + piece if position else piece, display="block"))
     for node in math.iter():
         node.tag = node.tag.rpartition("}")[2]
     math.attrib = {"displaystyle": "true", "style": "text-indent:0;padding:.15em 0"}
@@ -147,13 +147,13 @@ class Mathematics(Report):
 
     def blocks(self) -> list[Block]:
         """The content for a terminal, with the formulas as they are typed."""
-        return [
-            line
-            for part in self.translated(self.content())
-            for line in (
-                [f"    {s}" for s in part.lines] if isinstance(part, Formulas) else [block(part)]
-            )
-        ]
+        blocks: list[Block] = []
+        for part in self.translated(self.content()):
+            if isinstance(part, Formulas):
+                blocks += [f"    {line}" for line in part.lines]
+            else:
+                blocks.append(block(part))
+        return blocks
 
     def to_latex(self) -> str:
         """A LaTeX fragment. It needs amsmath, and ctex for Chinese."""

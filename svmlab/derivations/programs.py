@@ -4,16 +4,17 @@ import re
 from collections.abc import Sequence
 
 import sympy
+from sympy import Expr
 
-from svmlab.derivations.algebra.normal import Expr, entry
-from svmlab.derivations.algebra.numbers import Calculator, Data
+from svmlab.derivations.algebra.normal import entry
+from svmlab.derivations.algebra.numbers import Calculator, Valuation
 from svmlab.derivations.algebra.parser import claims, items, parse
 from svmlab.derivations.algebra.symbols import Scope, Symbol
 from svmlab.derivations.algebra.tree import ZERO, Node, entrywise, refusal
 from svmlab.derivations.checking.verdict import BUDGET
 from svmlab.words.notation import LEVELLED
 
-ALIASES = {"v": "ν", "u": "μ", "l": "λ", **dict.fromkeys("gWqdL", "D")}
+AS_TYPED = {"v": "ν", "u": "μ", "l": "λ", **dict.fromkeys("gWqdL", "D")}
 
 
 def read_program(text: str, names: Sequence[str]) -> tuple[str, Expr, list[tuple[str, Expr]]]:
@@ -27,8 +28,8 @@ def read_program(text: str, names: Sequence[str]) -> tuple[str, Expr, list[tuple
     places = {name: re.findall(r"\d+|.", name.translate(LEVELLED)) for name in names}
     sizes = {letter: tuple(at) for letter, *at in sorted(places.values())}
     symbols = [Symbol(letter, shape, "multiplier") for letter, shape in sizes.items()]
-    scope = Scope((*symbols, Symbol("D", role="defined")), ALIASES)
-    calculator = Calculator(Data(0, 0), budget=BUDGET)
+    scope = Scope((*symbols, Symbol("D", role="defined")), AS_TYPED)
+    calculator = Calculator(Valuation(0, 0), budget=BUDGET)
     theirs = {entry(*place): sympy.Symbol(name) for name, place in places.items()}
 
     def values(relation: Node) -> list[Expr]:
@@ -42,7 +43,7 @@ def read_program(text: str, names: Sequence[str]) -> tuple[str, Expr, list[tuple
     objective = (named or goal.parts[:1] if goal.kind == "best" else named or [goal])[-1]
     if objective.shape or objective.kind in ("relation", "best"):
         raise refusal("no_objective")
-    under = [item for bounds in goal.parts[1:] for item in items(bounds)] * (goal.kind == "best")
+    under = items(goal.parts[1]) if goal.kind == "best" and goal.parts[1:] else []
     relations = [claim for item in under + rules if item.kind != "name" for claim in claims(item)]
     if any(claim.text not in ("=", "≥") for claim in relations):
         raise refusal("strict")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from svmlab.derivations.algebra.numbers import Calculator, Data, Illustrator
+from svmlab.derivations.algebra.numbers import Calculator, Illustrator, Valuation
 from svmlab.derivations.algebra.symbols import Scope
 from svmlab.derivations.checking import checks
 from svmlab.derivations.checking.context import OPTIMUM, Context
@@ -34,13 +34,15 @@ class Proof:
         self.shown = self.context.scope.notation.rewrite
         self.lang = lang
         self.steps: list[ProofStep] = []
-        self.data: Data | None = None
+        self.data: Valuation | None = None
         self.d: int | None = None  # Set where a claim is about one dimension only.
 
     @property
     def general(self) -> Context:
         """What is known, without the problem's numbers."""
-        return replace(self.context, data=None if self.d is None else Data(0, self.d), computed=())
+        return replace(
+            self.context, data=None if self.d is None else Valuation(0, self.d), computed=()
+        )
 
     def assume(self, *equations: str, condition: str = "") -> None:
         """Let later steps substitute these definitions, or equations that hold on a `condition`."""
@@ -52,7 +54,9 @@ class Proof:
 
     def classifier(self, linear: bool) -> None:
         """Define f, K and Φ, which a student may use though no step does."""
-        self.assume("Kᵢⱼ = Φ(xᵢ)·Φ(xⱼ)", "f(xᵢ) = w·Φ(xᵢ) + b", *["Φ(xᵢ) = xᵢ"] * linear)
+        self.assume("Kᵢⱼ = Φ(xᵢ)·Φ(xⱼ)", "f(xᵢ) = w·Φ(xᵢ) + b")
+        if linear:
+            self.assume("Φ(xᵢ) = xᵢ")
 
     def no_gap(self) -> None:
         """Let a student say what a KKT report says."""
@@ -105,7 +109,7 @@ class Proof:
         shown, numbers = (tuple(map(self.shown, some)) for some in (lines, numbers))
         subjects = dict.fromkeys(filter(None, [self.shown(subject), *self.context.subjects]))
         computed = (*self.context.computed, *(shown if kind == "computation" else numbers))
-        data = self.data if self.d is None else Data(0, self.d)
+        data = self.data if self.d is None else Valuation(0, self.d)
         context = replace(self.context, computed=computed, data=data, subjects=(*subjects,))
         if any(line.startswith("s.t.") for line in shown[1:2]):
             context = context.posing(*shown)
@@ -113,22 +117,17 @@ class Proof:
         check = check or checks.reads_as(context, lines, self.shown(failure))
         ours = say(f"derivation.{key}", self.lang, **values)
         reason = Phrase(self.shown(ours))
-        vars(reason).update(
-            vars(ours)
-        )  # So it can still be translated, and is then rewritten anew.
-        number = len(self.steps) + 1
-        self.steps.append(
-            ProofStep(
-                number, key, kind, reason, shown, check, context, numbers, (*notes,), self.lang
-            )
-        )
+        vars(reason).update(vars(ours))  # So it can be translated, and is then rewritten anew.
+        n = len(self.steps) + 1
+        step = ProofStep(n, key, kind, reason, shown, check, context, numbers, (*notes,), self.lang)
+        self.steps.append(step)
 
     def calculator(self) -> Calculator:
         """Evaluates formulas on the data, with every fact so far."""
-        return Calculator(self.data or Data(0, 0), self.context.facts)
+        return Calculator(self.data or Valuation(0, 0), self.context.facts)
 
     def _in_numbers(
-        self, data: Data, lines: Sequence[str], show: Sequence[str] | None
+        self, data: Valuation, lines: Sequence[str], show: Sequence[str] | None
     ) -> list[str]:
         if show is not None:
             return [", ".join(map(self.calculator().stated, show))] if show else []

@@ -38,8 +38,5 @@ def _frame(title: str, steps: list[str]) -> str:
     options = "t" if steps[1:] else "t,allowframebreaks"  # Beamer cannot both pause and break.
     head = f"\\begin{{frame}}[{options}]{{{escape.latex(title)}}}\n\\allowdisplaybreaks\n"
     quiet = "\\setbeamertemplate{frametitle continuation}{}"
-    return (
-        f"\\begingroup{quiet}\n{head}"
-        + "\\pause\\medskip\n".join(steps)
-        + "\\end{frame}\n\\endgroup\n"
-    )
+    body = "\\pause\\medskip\n".join(steps)
+    return f"\\begingroup{quiet}\n{head}{body}\\end{{frame}}\n\\endgroup\n"

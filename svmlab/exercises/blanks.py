@@ -1,9 +1,9 @@
 """The check behind a notebook's cell to fill in."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from svmlab.model.arrays import Matrix, as_floats
 from svmlab.words.errors import InvalidInputError
@@ -29,7 +29,7 @@ class BlankReport(Report):
         return [verdict, self.hint] if self.hint else [verdict]
 
 
-def check_answer(yours: Any, right: Any, hint: str = "", *, lang: str = "en") -> Report:
+def check_answer(yours: object, right: ArrayLike, hint: str = "", *, lang: str = "en") -> Report:
     """Compare a student's numbers with the right ones, to three digits, without showing those.
 
     Parameters
@@ -56,11 +56,11 @@ def check_answer(yours: Any, right: Any, hint: str = "", *, lang: str = "en") ->
     return report.in_language(lang)
 
 
-def _has_blank(answer: Any) -> bool:
+def _has_blank(answer: object) -> bool:
     return answer is ... or (isinstance(answer, list | tuple) and any(map(_has_blank, answer)))
 
 
-def _fault(yours: Any, right: Matrix) -> str | None:
+def _fault(yours: object, right: Matrix) -> str | None:
     if yours is None:
         return say("lab.none")
     try:

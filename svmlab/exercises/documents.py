@@ -1,10 +1,11 @@
 """Sheets and solutions as documents: in Markdown, in LaTeX, and for the printer."""
 
 from svmlab.exercises.exercise import Exercise
-from svmlab.exercises.worked import Worked
+from svmlab.exercises.working import Worked
 from svmlab.words import escape, render
 from svmlab.words.phrases import say
 
+TO_FILL_IN = ("homework.student_name", "homework.student_number")
 CLASSES = {"en": "article", "zh": "ctexart"}
 PREAMBLE = r"""\documentclass[a4paper,10pt]{%s}
 \usepackage[margin=22mm]{geometry}
@@ -16,7 +17,7 @@ PREAMBLE = r"""\documentclass[a4paper,10pt]{%s}
 \begin{document}
 \setlength{\abovedisplayskip}{3pt}
 \setlength{\belowdisplayskip}{3pt}"""
-PAGE = """<!doctype html>
+HTML_HEAD = """<!doctype html>
 <html lang="%(lang)s">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -44,7 +45,7 @@ def sheet(n: int, exercises: list[Exercise], lang: str) -> tuple[str, str]:
     # A minipage keeps a question and its table on one page.
     whole = "\\begin{minipage}{\\linewidth}\n%s\\end{minipage}"
     bodies = [(question.to_markdown(), whole % question.to_latex()) for question in questions]
-    blanks = [say(f"homework.{field}", lang) for field in ("student_name", "student_number")]
+    blanks = [say(key, lang) for key in TO_FILL_IN]
     instructions = say("homework.instructions", lang)
     opening = (
         "  ".join(f"{blank} {escape.markdown('_' * 20)}" for blank in blanks)
@@ -73,10 +74,7 @@ def solutions(n: int, exercises: list[Exercise], figures: list[str], lang: str) 
 
 def printable(sheets: dict[int, list[Exercise]], lang: str) -> str:
     """All the sheets as one page for a browser to print, each starting on new paper."""
-    blanks = "".join(
-        f"<span>{say(f'homework.{field}', lang)}</span>"
-        for field in ("student_name", "student_number")
-    )
+    blanks = "".join(f"<span>{say(key, lang)}</span>" for key in TO_FILL_IN)
     pages = []
     for n, exercises in sheets.items():
         questions = "".join(
@@ -89,7 +87,7 @@ def printable(sheets: dict[int, list[Exercise]], lang: str) -> str:
         body = f"<p>{say('homework.instructions', lang)}</p>{questions}"
         pages.append(f"<table class=sheet><thead><tr><td>{head}<tbody><tr><td>{body}</table>\n")
     title = say("homework.all_sheets", lang)
-    return PAGE % {"lang": lang, "title": title} + "".join(pages)
+    return HTML_HEAD % {"lang": lang, "title": title} + "".join(pages)
 
 
 def _document(
@@ -101,11 +99,7 @@ def _document(
 ) -> tuple[str, str]:
     """A Markdown page and a whole LaTeX document, from texts that are given in both."""
     markdown = [f"# {heading}\n", opening[0] + "\n"]
-    latex = [
-        PREAMBLE % CLASSES[lang],
-        f"{{\\LARGE\\bfseries {heading}\\par}}",
-        opening[1],
-    ]
+    latex = [PREAMBLE % CLASSES[lang], f"{{\\LARGE\\bfseries {heading}\\par}}", opening[1]]
     for number, (exercise, body) in enumerate(zip(exercises, bodies), 1):
         markdown += [f"## {number}. {exercise.title}\n", body[0]]
         latex += [f"\n\\section{{{escape.latex(exercise.title)}}}", body[1]]

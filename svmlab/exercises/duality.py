@@ -10,11 +10,11 @@ import numpy as np
 
 from svmlab.derivations import derive
 from svmlab.derivations.answers import BLANKS, normalised
+from svmlab.derivations.display import Part
 from svmlab.exercises.draw import Dice
 from svmlab.exercises.equivalence import mark_dual
 from svmlab.exercises.exercise import Exercise
 from svmlab.exercises.grading import Mark, Value
-from svmlab.exercises.working import Part
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.words.numbers import symbol
 from svmlab.words.phrases import say
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 X = ("x₁", "x₂")
 TURNS = {"≤": 1, "=": 1, "≥": -1}  # The factor that leaves a constraint as ≤ or =.
-LARGEST = 9
-TYPED = {"λ": " lambda", "ν": " nu", "₁": "1", "₂": "2", "²": "^2", "−": "-", "≥": ">="}
+LARGEST_COST = 9
+IN_ASCII = {"λ": " lambda", "ν": " nu", "₁": "1", "₂": "2", "²": "^2", "−": "-", "≥": ">="}
 
 
 def drawn(dice: Dice) -> tuple[Vector, Vector, Matrix, tuple[str, str], Vector]:
@@ -45,7 +45,8 @@ def drawn(dice: Dice) -> tuple[Vector, Vector, Matrix, tuple[str, str], Vector]:
         x, z = (np.array([dice.pick((1, 2)) for _ in X]) for _ in range(2))
         c, b = -p * x - (z * [TURNS[sign] for sign in signs]) @ A, A @ x
         # A constraint that one could divide through would change its multiplier's scale.
-        tidy = all(math.gcd(*row) == 1 and row[0] > 0 for row in A) and abs(c).max() <= LARGEST
+        tidy = all(math.gcd(*row) == 1 and row[0] > 0 for row in A)
+        tidy = tidy and abs(c).max() <= LARGEST_COST
         if tidy and c.all() and b.all() and A[0, 0] * A[1, 1] != A[0, 1] * A[1, 0]:
             return p, c, A, signs, b
 
@@ -142,4 +143,4 @@ class Dualizing(Exercise):
         return value
 
     def _typed(self, name: str, value: Value) -> str:
-        return " ".join(value.translate(str.maketrans(TYPED)).split())
+        return " ".join(value.translate(str.maketrans(IN_ASCII)).split())

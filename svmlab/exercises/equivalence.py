@@ -17,7 +17,7 @@ from svmlab.model.arrays import Matrix
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
-NOISE = 1e-9  # Coefficients are small fractions, so a real difference is far larger.
+NO_DIFFERENCE = 1e-9  # Coefficients are small fractions, so a real one is far larger.
 
 
 def mark_dual(text: str, true: str, multipliers: Sequence[str], others: Sequence[str]) -> Mark:
@@ -81,7 +81,7 @@ def _renamings() -> Iterator[Matrix]:
 
 
 def _equal(Q: Matrix, R: Matrix) -> bool:
-    return bool(abs(Q - R).max() < NOISE)
+    return bool(abs(Q - R).max() < NO_DIFFERENCE)
 
 
 def _same_set(G: Matrix, H: Matrix) -> bool:
@@ -93,4 +93,4 @@ def _implies(G: Matrix, H: Matrix) -> bool:
     from scipy.optimize import nnls
 
     known = np.vstack([G, (0, 0, 1)]).T
-    return all(nnls(known, row)[1] < NOISE for row in H)
+    return all(nnls(known, row)[1] < NO_DIFFERENCE for row in H)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from svmlab.exercises.following import Numbers, Ways, follows
+from svmlab.derivations.display import Part
+from svmlab.exercises.following import OwnValues, Ways, follows
 from svmlab.exercises.grading import Grade, Mark, Value, agrees, mark_numbers, title
-from svmlab.exercises.worked import Worked
-from svmlab.exercises.working import Part
+from svmlab.exercises.working import Worked
 from svmlab.kkt import Condition
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
@@ -135,13 +135,13 @@ class Exercise(Report):
                 for entry, true in zip(mark.entries, np.array(self.answers[name], object).flat)
             ]
             for name, mark in marks.items()
-            if mark.status in ("right", "wrong") and mark.entries
+            if mark.given and mark.entries
         }
 
     def _follows(self, name: str, marks: dict[str, Mark]) -> bool:
         return follows(name, marks, self.answers, self._from_earlier)
 
-    def _from_earlier(self, name: str, own: Numbers) -> Ways:
+    def _from_earlier(self, name: str, own: OwnValues) -> Ways:
         """What a quantity comes to by each right method, from the student's `own` earlier ones."""
         return {}
 

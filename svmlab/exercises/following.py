@@ -5,11 +5,11 @@ from itertools import takewhile
 
 import numpy as np
 
-from svmlab.derivations.answers import Number
+from svmlab.derivations.answers import Numeral
 from svmlab.exercises.grading import Mark, Value, agrees
 from svmlab.model.arrays import Vector
 
-Numbers = dict[str, Vector]  # A student's values, by quantity.
+OwnValues = dict[str, Vector]  # A student's values, by quantity.
 Ways = dict[Hashable, Vector | float]  # The values that a quantity may take, by method.
 
 SPARSE = ("alpha", "beta", "xi")  # Who lists only some of their entries means the rest to be 0.
@@ -24,7 +24,7 @@ def biases(on_margin: Vector, alpha: Vector, C: float) -> Ways:
     return ways | {"mean": (on_margin[free] if len(free) else on_margin).mean()}
 
 
-def _looks_rounded(entry: Number | None) -> bool:
+def _looks_rounded(entry: Numeral | None) -> bool:
     """0.33 does; 1/3, 0.3 and 0.75 do not."""
     return entry is not None and (entry.places or 0) >= 2 and (4 * entry.value).denominator > 1
 
@@ -33,7 +33,7 @@ def follows(
     name: str,
     marks: dict[str, Mark],
     true: dict[str, Value],
-    derive: Callable[[str, Numbers], Ways],
+    derive: Callable[[str, OwnValues], Ways],
 ) -> bool:
     """Whether `derive` leads from the answers before this one to this one.
 
@@ -41,8 +41,8 @@ def follows(
     moved by its rounding, and the effects add up to the play that is allowed.
     """
     before = takewhile(lambda key: key != name, marks)
-    earlier = {key: marks[key] for key in before if marks[key].status in ("right", "wrong")}
-    own: Numbers = {}
+    earlier = {key: marks[key] for key in before if marks[key].given}
+    own: OwnValues = {}
     for key, mark in earlier.items():
         fill = np.array(true[key], float).ravel() * (key not in SPARSE)
         own[key] = np.array([e.value if e else gap for e, gap in zip(mark.entries, fill)], float)

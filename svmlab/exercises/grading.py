@@ -4,33 +4,33 @@ import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from svmlab.derivations.answers import BLANKS, Number, normalised, read_numbers
+from svmlab.derivations.answers import BLANKS, Numeral, normalised, read_numbers
 from svmlab.kkt import Condition, check_kkt
 from svmlab.model.solution import Solution
+from svmlab.words.notation import spelled
 from svmlab.words.numbers import symbol
 from svmlab.words.phrases import say
 from svmlab.words.report import Block, Report, Table, Verdict
 
 Value: TypeAlias = Any  # A right answer: a number, a vector or a text, as its name says.
 
-SYMBOLS = {"alpha": "α", "beta": "β", "xi": "ξ", "eta": "η"}
-WORDS = ("width", "condition", "dual")  # The quantities that have no symbol.
+IN_WORDS = ("width", "condition", "dual")  # The quantities that have no symbol.
 ON_F = ("margin", "complementarity", "slack_complementarity")  # The conditions that involve f(x).
 CHOICE = re.compile(r"(?:condition|choice|选|条件)?[ =:(]*([a-z])[ )]*(?:fails|不成立)?")
-ROUNDED = 0.03  # A residual that two-place decimals could explain.
+TWO_PLACES = 0.03  # A residual that two-place decimals could explain.
 COARSEST = Fraction(1, 10)  # Of the true answer's size. Else 0.00 would pass for α = 1/400.
 
 
 def title(name: str) -> str:
     """A quantity's name as it is typeset."""
-    return say(f"homework.{name}") if name in WORDS else SYMBOLS.get(name, name)
+    return say(f"homework.{name}") if name in IN_WORDS else spelled(name)
 
 
-def agrees(entries: list[Number | None], true: Value) -> bool:
+def agrees(entries: list[Numeral | None], true: Value) -> bool:
     """Whether every entry that is filled in matches a number or vector."""
     values = np.array(true, object).ravel()
     most = COARSEST * (abs(values).max() or 1)
@@ -43,32 +43,37 @@ def agrees(entries: list[Number | None], true: Value) -> bool:
 def failures(claim: Solution, names: Container[str]) -> list[Condition]:
     """Which of these conditions fail, leaving out what rounding explains unless that is all."""
     fine = [row for row in check_kkt(claim, tol=0).failures if row.name in names]
-    return [row for row in fine if row.residual > ROUNDED] or fine
+    return [row for row in fine if row.residual > TWO_PLACES] or fine
 
 
-def common_factor(entries: list[Any], true: list[Fraction]) -> Fraction | None:
+def common_factor(entries: list[Numeral | None], true: list[Fraction]) -> Fraction | None:
     """The factor by which the entries differ from the true vector, if one fits them all."""
     if None in entries:
         return None
     # Each entry, being rounded, allows an interval of factors. Try the middle of what they share.
-    allowed = [(e.value / v, e.rounding / abs(v)) for e, v in zip(entries, true) if v]
+    allowed = [(e.value / v, e.rounding / abs(v)) for e, v in zip(entries, true) if e and v]
     factor = (max(k - play for k, play in allowed) + min(k + play for k, play in allowed)) / 2
     return factor if factor and agrees(entries, [factor * v for v in true]) else None
 
 
 @dataclass(frozen=True)
 class Mark:
-    """One quantity as answered. `status` is "right", "wrong", "blank" or "unreadable".
+    """One quantity as answered.
 
     `entries` are the numbers read, with None for any left out, or `choice` is the option chosen.
     `note` says what is amiss. A wrong answer `follows` if the student's earlier ones lead to it.
     """
 
-    status: str
-    entries: list[Number | None]
+    status: Literal["right", "wrong", "blank", "unreadable"]
+    entries: list[Numeral | None]
     note: str = field(default="", repr=False)  # A Windows pipe might lack its signs.
     choice: str = ""
     follows: bool = False
+
+    @property
+    def given(self) -> bool:
+        """Whether there is an answer that could be read."""
+        return self.status in ("right", "wrong")
 
     @property
     def verdict(self) -> str:
@@ -158,13 +163,13 @@ class Grade(Report):
         family = {"smo_step": "step", "regression": "tube"}.get(self.kind, "solve")
         if hinted and self.marks[hinted[0]].follows:  # From right values, so they were rounded.
             family, hinted = "solve", ["rounding"]
-        given = {name for name, mark in self.marks.items() if mark.status in ("right", "wrong")}
+        given = {name for name, mark in self.marks.items() if mark.given}
         if hinted == ["w"] and "alpha" in self.marks.keys() - given:
             hinted = ["line"]  # The usual hint is about α, which this student did not use.
         implied = not given & {"b", "xi"} and any(row.name in ON_F for row in self.broken)
         return [
             *(mark.note for mark in self.marks.values() if mark.note),
-            *[say("homework.implied_b")] * implied,
+            *([say("homework.implied_b")] if implied else []),
             *map(breaks, self.broken),
             *(say("homework.slip", slip=say(f"homework.slip_{slip}")) for slip in self.slips),
             *(say(f"homework.hint_{family}_{name}") for name in hinted),

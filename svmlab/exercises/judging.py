@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from svmlab.derivations.display import Part
 from svmlab.exercises import draw
 from svmlab.exercises.exercise import OnPoints
 from svmlab.exercises.grading import Mark, Value, failures, mark_choice
 from svmlab.exercises.tables import points_table
-from svmlab.exercises.working import Part, kkt
+from svmlab.exercises.working import kkt
 from svmlab.kkt import check_kkt
 from svmlab.model.solution import Solution
 from svmlab.words.numbers import show

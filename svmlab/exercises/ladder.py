@@ -4,7 +4,6 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from svmlab import datasets
 from svmlab.exercises.deadline import OutOfTime, within
@@ -24,18 +23,15 @@ DIVERGED = 1e100  # Objectives would overflow beyond this.
 
 def ladder() -> dict[str, Problem]:
     """The problems by name. All are small, and C is always finite."""
-
-    def rounded(data: datasets.Data, **settings: Any) -> Problem:
-        return Problem(data[0].round(1), data[1], **settings)
-
+    overlap, moons = datasets.overlapping(12, seed=1), datasets.moons(16)
     return {
         "two_points": Problem([[2, 2], [0, 1]], [1, -1], C=10),
         "unequal": Problem(*datasets.li_hang_example(), C=10),
         "several_steps": Problem(*datasets.li_hang_exercise(), C=10),
         "clipping": Problem(*datasets.li_hang_exercise(), C=1.5),
         "polynomial": Problem(*datasets.xor_four(), C=10, kernel=Polynomial(2, coef0=1)),
-        "overlap": rounded(datasets.overlapping(12, seed=1), C=1),
-        "rbf": rounded(datasets.moons(16), C=5, kernel=RBF(1)),
+        "overlap": Problem(overlap[0].round(1), overlap[1], C=1),
+        "rbf": Problem(moons[0].round(1), moons[1], C=5, kernel=RBF(1)),
         "imbalance": Problem([[1, 1], *[[k, 3 + k % 3] for k in range(8)]], [1] + [-1] * 8, C=1),
         "all_bound": Problem([[1, 0], [3, 1], [0, 0], [-1, 1]], [1, 1, -1, -1], C=0.05),
         "duplicates": Problem([[2, 1], [2, 1], [0, 0], [0, 0]], [1, 1, -1, -1], C=0.3),
@@ -60,7 +56,7 @@ class Trial:
 
 
 def check_solver(
-    solver: Callable[..., Any], tol: float = 0.01, *, seconds: float = 10, lang: str = "en"
+    solver: Callable[..., object], tol: float = 0.01, *, seconds: float = 10, lang: str = "en"
 ) -> "SolverReport":
     """Try your own solver on twelve problems, and see the smallest one that it gets wrong.
 
@@ -95,7 +91,7 @@ def check_solver(
 
 
 def _attempt(
-    solver: Callable[..., Any], name: str, problem: Problem, tol: float, lang: str
+    solver: Callable[..., object], name: str, problem: Problem, tol: float, lang: str
 ) -> Trial:
     try:
         answer = solver(problem.X.copy(), problem.y.astype(float), problem.C, problem.kernel)

@@ -9,18 +9,18 @@ import numpy as np
 from svmlab.exercises.exercise import Exercise
 from svmlab.exercises.following import SPARSE
 from svmlab.exercises.grading import Mark, title
-from svmlab.exercises.scripts import Answer, Script, sort_answers
 from svmlab.exercises.seeds import RECORD, Record
 from svmlab.exercises.sheets import FORM, KEY
 from svmlab.exercises.spreadsheet import COLUMNS, as_csv, as_workbook, read_tables
+from svmlab.exercises.submissions import Reply, Submission, sort_answers
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.numbers import show
 from svmlab.words.phrases import LANGUAGES, require_choice, say, translate
 from svmlab.words.report import Block, Report, Table
 from svmlab.words.writing import write_whole
 
-LONGEST_QUOTE = 120  # Characters of a student's text that are quoted back.
-BLANK = Answer("", "", "")
+MOST_QUOTED = 120  # Characters of a student's text that are quoted back.
+MISSING = Reply("", "", "")
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class MarkedSheet:
 
     scores: dict[str, int]
     out_of: int
-    to_check: list[Answer]
+    to_check: list[Reply]
     feedback: str
-    script: Script
+    submission: Submission
 
     @property
     def score(self) -> int:
@@ -67,12 +67,12 @@ def mark_class(
 
     record = Record.read(folder, lang)
     sheets = record.exercises(lang)
-    scripts, lost = sort_answers(tables, sheets)
-    if not any(script.answers or script.strays for script in scripts.values()):
+    handed_in, lost = sort_answers(tables, sheets)
+    if not any(submission.answers or submission.strays for submission in handed_in.values()):
         raise InvalidInputError(say("mark.nothing", lang, path=answers, folder=folder))
     seeds = record.seeds()
     remade = {old["sheet"] for old in record.replaced if old["seed"] != seeds.get(old["sheet"])}
-    marked = {n: _marked(sheets[n], scripts[n], lang) for n in sheets}
+    marked = {n: _marked(sheets[n], handed_in[n], lang) for n in sheets}
     marks = ClassMarks(marked, lost, sorted(remade), lang)
 
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -83,11 +83,11 @@ def mark_class(
     return marks
 
 
-def _marked(exercises: list[Exercise], script: Script, lang: str) -> MarkedSheet:
-    scores, to_check, lines = {}, [*script.strays], []
+def _marked(exercises: list[Exercise], submission: Submission, lang: str) -> MarkedSheet:
+    scores, to_check, lines = {}, [*submission.strays], []
     for number, exercise in enumerate(exercises, 1):
         true = exercise.answers
-        given = {name: script.answers.get((exercise.kind, name), BLANK) for name in true}
+        given = {name: submission.answers.get((exercise.kind, name), MISSING) for name in true}
         grade = exercise.grade(**{name: None if a.doubt else a.text for name, a in given.items()})
         scores[exercise.kind], verdicts = 0, []
         for name, mark in grade.marks.items():
@@ -102,10 +102,12 @@ def _marked(exercises: list[Exercise], script: Script, lang: str) -> MarkedSheet
         head = say("mark.exercise", lang, title=exercise.title, **counts)
         lines.append(" ".join([head, *verdicts, *(translate(r, lang) for r in grade.remarks())]))
     lines += [
-        say("mark.stray", lang, text=_quoted(f"{a.question}: {a.text}")) for a in script.strays
+        say("mark.stray", lang, text=_quoted(f"{a.question}: {a.text}")) for a in submission.strays
     ]
-    feedback = "\n".join(lines) if script.answers or to_check else say("mark.absent", lang)
-    return MarkedSheet(scores, sum(len(e.answers) for e in exercises), to_check, feedback, script)
+    feedback = "\n".join(lines) if submission.answers or to_check else say("mark.absent", lang)
+    return MarkedSheet(
+        scores, sum(len(e.answers) for e in exercises), to_check, feedback, submission
+    )
 
 
 def _doubt(name: str, mark: Mark, true: object) -> str:
@@ -119,7 +121,7 @@ def _doubt(name: str, mark: Mark, true: object) -> str:
 
 
 def _quoted(text: str) -> str:
-    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
+    return text if len(text) <= MOST_QUOTED else text[:MOST_QUOTED] + "…"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -137,7 +139,7 @@ class ClassMarks(Report):
     """
 
     sheets: dict[int, MarkedSheet]
-    lost: list[Answer]
+    lost: list[Reply]
     remade: list[int]
     lang: str = "en"
 
@@ -146,11 +148,13 @@ class ClassMarks(Report):
         everyone = self.sheets.values()
         kinds = list(dict.fromkeys(kind for sheet in everyone for kind in sheet.scores))
         own = ["score", "out_of", "to_check", *kinds, "feedback"]
-        others = dict.fromkeys(name for sheet in everyone for name in sheet.script.details)
+        others = dict.fromkeys(name for sheet in everyone for name in sheet.submission.details)
         carried = [name for name in others if name not in own]
         table: list[list[str | int]] = [["sheet", *carried, *own]]
         for n, sheet in self.sheets.items():
-            student = [" | ".join(sorted(sheet.script.details.get(name, ()))) for name in carried]
+            student = [
+                " | ".join(sorted(sheet.submission.details.get(name, ()))) for name in carried
+            ]
             scores: list[str | int] = [sheet.scores.get(kind, "") for kind in kinds]
             totals = [sheet.score, sheet.out_of, len(sheet.to_check)]
             table.append([n, *student, *totals, *scores, sheet.feedback])
@@ -158,7 +162,7 @@ class ClassMarks(Report):
 
     def blocks(self) -> list[Block]:
         """How many were marked, and what is left for the lecturer."""
-        absent = [n for n, s in self.sheets.items() if not (s.script.answers or s.to_check)]
+        absent = [n for n, s in self.sheets.items() if not (s.submission.answers or s.to_check)]
         scores = [100 * s.score / s.out_of for n, s in self.sheets.items() if n not in absent]
         mean = show(np.mean(scores), digits=3)
         blocks: list[Block] = [say("mark.marked", count=len(scores), mean=mean)]

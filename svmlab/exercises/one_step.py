@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from svmlab.derivations.answers import Number
+from svmlab.derivations.answers import Numeral
+from svmlab.derivations.display import Part
 from svmlab.exercises.exercise import OnPoints, Slip, Stated
-from svmlab.exercises.following import Numbers, Ways, biases
+from svmlab.exercises.following import OwnValues, Ways, biases
 from svmlab.exercises.grading import Mark, Value, failures, mark_numbers
 from svmlab.exercises.tables import points_table
-from svmlab.exercises.working import Part, kkt, update
+from svmlab.exercises.working import kkt, update
 from svmlab.kkt import Condition
 from svmlab.model.solution import Solution
 from svmlab.smo.textbook import Step
@@ -64,13 +65,13 @@ class OneStep(OnPoints):
         if name != "alpha":
             return mark_numbers(name, answer, true, labels if name == "E" else ())
         alone = mark_numbers(name, answer, true[[*pair]], labels)
-        if alone.status not in ("right", "wrong"):
+        if not alone.given:
             return mark_numbers(name, answer, true)
         # Who gives the updated pair alone has left the other multipliers as they were.
         given = dict(zip(pair, alone.entries))
-        return Mark(alone.status, [given.get(k, Number(a)) for k, a in enumerate(true)])
+        return Mark(alone.status, [given.get(k, Numeral(a)) for k, a in enumerate(true)])
 
-    def _from_earlier(self, name: str, own: Numbers) -> Ways:
+    def _from_earlier(self, name: str, own: OwnValues) -> Ways:
         X, y, (i, j) = self.problem.X, self.problem.y, (self.step.i, self.step.j)
         known = {key: np.array(true, float).ravel() for key, true in self.answers.items()} | own
         before, E = self.step.before.astype(float), known["E"]
@@ -109,4 +110,5 @@ class OneStep(OnPoints):
     def _broken(self, stated: Stated, whole: set[str]) -> list[Condition]:
         # One step need not reach the optimum, but it must stay feasible.
         claim = Solution(self.problem, stated.get("alpha", self.step.alpha))
-        return failures(claim, ["lower", "upper", *["balance"] * ("alpha" in whole)])
+        box = ["lower", "upper"]
+        return failures(claim, [*box, "balance"] if "alpha" in whole else box)

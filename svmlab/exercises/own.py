@@ -15,20 +15,21 @@ from svmlab.model.kernels import Polynomial
 from svmlab.model.problem import Problem, require_problem
 from svmlab.model.solution import Solution
 from svmlab.words.errors import InvalidInputError
+from svmlab.words.notation import RAISED, spelled
 from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 from svmlab.words.report import Block
 
 OWN = "own"
-MOST_POINTS, MOST_FEATURES = 8, 4  # Nobody solves more by hand.
+POINTS_BY_HAND, FEATURES_BY_HAND = 8, 4  # Nobody solves more by hand.
 
 
 def own_optimum(problem: Problem, lang: str) -> Solution:
     """The exact optimum, if the problem can be set as an exercise."""
     require_problem(problem, say("homework.own_feature"))
     N, d = problem.X.shape
-    if N > MOST_POINTS or d > MOST_FEATURES:
-        limits = {"points": MOST_POINTS, "features": MOST_FEATURES}
+    if N > POINTS_BY_HAND or d > FEATURES_BY_HAND:
+        limits = {"points": POINTS_BY_HAND, "features": FEATURES_BY_HAND}
         raise InvalidInputError(say("homework.own_large", lang, N=N, d=d, **limits))
     solution = solve_exact(problem)
     if not solution.w_norm_squared:
@@ -67,11 +68,11 @@ class Own(Solving):
         if isinstance(kernel, Polynomial):
             slope = "" if kernel.gamma == 1 else f"{show(kernel.gamma)} "
             constant = f" + {show(kernel.coef0)}" if kernel.coef0 else ""
-            power = str(kernel.degree).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+            power = str(kernel.degree).translate(RAISED)
             f = f"Σαᵢyᵢ K(xᵢ, x) + b, K(x, z) = ({slope}x·z{constant}){power}"
         else:
             f = "w·x + b"
-        asked = ", ".join({"alpha": "α", "xi": "ξ"}.get(k, k) for k in list(self.answers)[:-1])
+        asked = ", ".join(spelled(name) for name in self.answers if name != "width")
         task = say(f"homework.task_own_{margin}", f=f, C=show(C), asked=asked)
         return [task, points_table(self.problem)]
 

@@ -6,11 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from svmlab.derivations.display import Part
 from svmlab.exercises.draw import PENALTIES, Dice, small
 from svmlab.exercises.exercise import OnPoints, Slip
-from svmlab.exercises.following import Numbers, Ways
+from svmlab.exercises.following import OwnValues, Ways
 from svmlab.exercises.grading import Value
-from svmlab.exercises.working import Part, kkt, numbered
+from svmlab.exercises.working import kkt, numbered
 from svmlab.model.arrays import Number, Vector
 from svmlab.model.regression import RegressionProblem, RegressionSolution
 from svmlab.words.numbers import show, show_vector, symbol, symbols
@@ -93,7 +94,7 @@ class Fitting(OnPoints):
         beta, xi = self.answers["beta"], self.answers["xi"]
         return np.flatnonzero((beta != 0) & (xi == 0)).tolist(), int(xi.argmax())
 
-    def _from_earlier(self, name: str, own: Numbers) -> Ways:
+    def _from_earlier(self, name: str, own: OwnValues) -> Ways:
         problem, true, (edge, outside) = self.solution.problem, self.answers, self._roles()
         [w], [b] = (own.get(key, [float(true[key])]) for key in ("w", "b"))
         x, beta = problem.X[:, 0], true["beta"].astype(float)

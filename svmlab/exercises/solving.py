@@ -7,12 +7,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from svmlab.derivations.display import Part
 from svmlab.exact import solve_exact
 from svmlab.exercises.exercise import OnPoints, Slip, Stated, is_short
-from svmlab.exercises.following import Numbers, Ways, biases
+from svmlab.exercises.following import OwnValues, Ways, biases
 from svmlab.exercises.grading import ON_F, Mark, Value, common_factor, failures
 from svmlab.exercises.tables import points_table
-from svmlab.exercises.working import Part, dual, kkt
+from svmlab.exercises.working import dual, kkt
 from svmlab.kkt import Condition
 from svmlab.model.solution import Solution
 from svmlab.words.numbers import show
@@ -33,8 +34,9 @@ class Solving(OnPoints):
     @property
     def answers(self) -> dict[str, Value]:
         """α, b and the width; w for the linear kernel; ξ for the soft margin."""
-        asked = ["alpha", *["w"] * self.problem.linear, "b", *["xi"] * (not self.problem.hard)]
-        return {name: getattr(self.solution, name) for name in [*asked, "width"]}
+        asked = {"w": self.problem.linear, "xi": not self.problem.hard}
+        names = ("alpha", "w", "b", "xi", "width")
+        return {name: getattr(self.solution, name) for name in names if asked.get(name, True)}
 
     def question(self) -> list[Block]:
         """The task and the points."""
@@ -66,7 +68,7 @@ class Solving(OnPoints):
             return super()._typed(name, root) if (root := _root(square)) else f"sqrt({square})"
         return super()._typed(name, value)
 
-    def _from_earlier(self, name: str, own: Numbers) -> Ways:
+    def _from_earlier(self, name: str, own: OwnValues) -> Ways:
         problem, y = self.problem, self.problem.y
         alpha = own.get("alpha", self.solution.alpha.astype(float))
         w = own.get("w", (alpha * y) @ problem.X)

@@ -1,9 +1,11 @@
-"""The parts of a derivation and a KKT report that one needs to follow a homework answer."""
+"""A worked solution: as much of a derivation and a KKT report as one needs to follow it."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from svmlab.derivations import derive
-from svmlab.derivations.display import Formulas, Part
+from svmlab.derivations.display import Formulas, Mathematics, Part
 from svmlab.kkt import check_kkt
 from svmlab.model.problem import Problem
 from svmlab.model.solution import Solution
@@ -12,9 +14,35 @@ from svmlab.words.numbers import show_vector, symbol
 from svmlab.words.phrases import say
 from svmlab.words.report import Heading, Table, Verdict
 
+DISPLAY = re.compile(r"(\\begin\{align\*\}.*?\\end\{align\*\})", re.DOTALL)
+# A letter on its own is a variable, unless it is the letter of a choice, alone in its cell.
+VARIABLE = re.compile(
+    r"(?<![A-Za-z\\'.])(?!^[CDE] &|(?<=& )[CDE] \\\\)[bftwxyzCDEHKLW](?![A-Za-z])", re.M
+)
+ROOT = re.compile(r"\\ensuremath\{\\surd\}\(([\d/]+)\)")
 # The steps of the update that give an answer, and the letter of the quantity that each one finds.
 UPDATE = {"errors": "E", "curvature": "Kη", "top": "α", "interval": "LH", "clip": "α"}
 UPDATE |= {"follow": "α", "new_bias": "b", "free_bias": "b"}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Worked(Mathematics):
+    """Blocks and formulas, one after another."""
+
+    parts: list[Part]
+    lang: str = "en"
+
+    def content(self) -> list[Part]:
+        """The parts."""
+        return self.parts
+
+    def to_latex(self) -> str:
+        """A LaTeX fragment whose prose matches its formulas: italic variables, roots with a bar."""
+        pieces = DISPLAY.split(super().to_latex())
+        for k in range(0, len(pieces), 2):
+            italic = VARIABLE.sub(r"\\ensuremath{\g<0>}", pieces[k])
+            pieces[k] = ROOT.sub(r"\\ensuremath{\\sqrt{\1}}", italic)
+        return "".join(pieces)
 
 
 def numbered(steps: Sequence[tuple[str, list[str]]]) -> list[Part]:

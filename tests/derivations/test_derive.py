@@ -9,7 +9,7 @@ import pytest
 import svmlab
 from svmlab import RBF, InvalidInputError, Polynomial, Problem, Solution, datasets, derive
 from svmlab.derivations import NAMES
-from svmlab.derivations.algebra.numbers import Calculator, Data
+from svmlab.derivations.algebra.numbers import Calculator, Valuation
 from svmlab.derivations.algebra.parser import parse
 from svmlab.derivations.scripts import by_hand
 
@@ -72,7 +72,7 @@ def test_the_derived_dual_equals_the_cvxpy_objective(name, C, kernel, seed):
     program = getattr(svmlab.formulations, name)(*arguments)
     program.var_dict["alpha"].value = alpha
     stated = next(line for line in shown(derive(name)) if line.startswith("max_{α} "))
-    value = Calculator(Data.of(problem).knowing(α=alpha)).number(stated.split(" = ")[1])
+    value = Calculator(Valuation.of(problem).knowing(α=alpha)).number(stated.split(" = ")[1])
     assert float(value) == pytest.approx(program.objective.value, rel=1e-9)
 
 
@@ -114,7 +114,7 @@ def test_the_substitution_for_b_comes_to_the_exact_b(C, kernel, seed):
     lines = [
         line for step in steps for line in step.lines if line[:5] in ("b = y", "b ≥ y", "b ≤ y")
     ]
-    ends = [float(Calculator(Data(0, 0)).value(parse(line).parts[-1], {})) for line in lines]
+    ends = [float(Calculator(Valuation(0, 0)).value(parse(line).parts[-1], {})) for line in lines]
     expected = [float(end) for end in svmlab.solve_exact(problem).b_interval]
     assert [ends[0], ends[-1]] == pytest.approx(expected, abs=1e-3)
 
@@ -154,7 +154,7 @@ def test_the_feature_map_reproduces_the_kernel(kernel, d):
     assert derivation.verified
     for line, features in zip(derivation.steps[-1].numbers, kernel.features(X)):
         listed = parse(line).parts[1].parts
-        values = [float(Calculator(Data(0, d)).value(part, {})) for part in listed]
+        values = [float(Calculator(Valuation(0, d)).value(part, {})) for part in listed]
         assert values == pytest.approx(features, rel=1e-4)
 
 

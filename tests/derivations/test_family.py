@@ -7,7 +7,7 @@ import pytest
 
 import svmlab
 from svmlab import RBF, NuProblem, OneClassProblem, Problem, RegressionProblem, datasets, derive
-from svmlab.derivations.algebra.numbers import Calculator, Data
+from svmlab.derivations.algebra.numbers import Calculator, Valuation
 from svmlab.derivations.algebra.parser import parse
 
 X, y = datasets.overlapping(40)
@@ -78,7 +78,7 @@ def test_the_primal_that_is_shown_has_the_values_of_the_one_that_is_solved():
     for variable in program.variables():
         variable.value = rng.normal(size=variable.shape)
     w, b, xi = (program.var_dict[name].value for name in ("w", "b", "xi"))
-    calculator = Calculator(Data.of(problem).knowing(w=w, b=float(b), ξ=xi))
+    calculator = Calculator(Valuation.of(problem).knowing(w=w, b=float(b), ξ=xi))
     goal, margin, _ = map(parse, derive("soft_margin_dual").steps[0].lines)
     assert float(calculator.value(goal.parts[0], {})) == pytest.approx(program.objective.value)
     shortfall = [calculator.difference(margin.parts[0].parts[0], {"i": i}) for i in "12345"]

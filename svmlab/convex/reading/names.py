@@ -27,7 +27,7 @@ from svmlab.words.notation import spelled
 from svmlab.words.numbers import ROUNDING_NOISE, show, show_vector
 from svmlab.words.phrases import say
 
-Value = TypeVar("Value")
+Item = TypeVar("Item")
 SPELLINGS = {"ν": "nu", "μ": "mu"} | dict.fromkeys(["λ", "lam", "lambd", "lambda_"], "lambda")
 LONGEST_QUOTE = 100  # Characters of a user's expression that a message quotes.
 
@@ -50,7 +50,7 @@ def numbers(values: ArrayLike, most: int = 6) -> str:
 
 def listing(phrases: list[str], most: int = 6) -> str:
     """A list of phrases that can still be translated, cut short after `most`."""
-    first, *rest = phrases[:most] + ["…"] * (len(phrases) > most)
+    first, *rest = [*phrases[:most], "…"] if len(phrases) > most else phrases
     return say("convex.list", first=first, rest=listing(rest, most)) if rest else first
 
 
@@ -61,10 +61,10 @@ def described(values: dict[str, Matrix], rounding: float = 0) -> str:
     return listing([f"{spelled(name)} = {numbers(v)}" for name, v in cleaned.items()])
 
 
-class Named(dict[str, Value]):
+class Named(dict[str, Item]):
     """Values by name. The user's own variable or constraint serves as a key too."""
 
-    def __init__(self, entries: Iterable[tuple[str, object, Value]] = ()) -> None:
+    def __init__(self, entries: Iterable[tuple[str, object, Item]] = ()) -> None:
         super().__init__()
         self._names: dict[int, str] = {}
         for name, source, value in entries:
@@ -74,7 +74,7 @@ class Named(dict[str, Value]):
             if isinstance(source, cp.Variable | cp.Constraint):
                 self._names.setdefault(source.id, name)
 
-    def __missing__(self, source: object) -> Value:
+    def __missing__(self, source: object) -> Item:
         if (name := self._names.get(getattr(source, "id", -1))) is None:
             raise KeyError(source)
         return self[name]

@@ -25,7 +25,7 @@ from svmlab.convex.reading.trees import (
 from svmlab.convex.rewriting.tidy import Term, terms, written
 
 SHORT = 6  # Up to this many entries, a lecturer would write a line for each.
-TYPED = 4  # Numbers with more decimals than this are data, and keep a name.
+TYPED_PLACES = 4  # Numbers with more decimals than this are data, and keep a name.
 
 
 def _uses(x: cp.Variable, trees: list[Tree]) -> list[Tree]:
@@ -43,7 +43,7 @@ def _spelled_out(use: Tree, x: cp.Variable) -> Expression | None:
     if kind(use) == "sum":
         return written([Term(1.0, (x[k],)) for k in range(x.size)])
     for a in (dense(arg.value) for arg in use.args if unnamed(arg)):
-        if kind(use) == "mulexpression" and np.all(a.round(TYPED) == a):
+        if kind(use) == "mulexpression" and np.all(a.round(TYPED_PLACES) == a):
             return written([Term(a[k], (x[k],)) for k in range(x.size) if a[k]])
     return None
 

@@ -196,7 +196,7 @@ def _magnitude(term: Term) -> Expression:
     number, above, below = abs(term.number), term.factors, list(term.divisors)
     top, bottom = Fraction(number).limit_denominator(LARGEST_DIVISOR).as_integer_ratio()
     if (below or (above and top == 1)) and math.isclose(top / bottom, number, rel_tol=CANCELLED):
-        number, below = top, [cp.Constant(float(bottom))] * (bottom != 1) + below
+        number, below = top, below if bottom == 1 else [cp.Constant(float(bottom)), *below]
     if number != 1:
         above.insert(0, cp.Constant(float(number)))
 

@@ -13,7 +13,7 @@ from svmlab.derivations.algebra.tree import Node, TooLargeError, entrywise, mult
 RELATION = "[=≈≤≥<>⪰⪯]"
 NUMBER = r"(?:\d+(?:\.\d+|\.(?![^\W\de]|\.))?|\.\d+)(?:[eE][-+]?\d{1,3})?"
 CLOSING = {"(": r"\)", "[": r"\]", "{": r"\}", "⟨": "⟩"}
-FUNCTION = "|".join(sorted(functions.WORDS, key=len, reverse=True))
+FUNCTION = "|".join(sorted(functions.KNOWN, key=len, reverse=True))
 DEEPEST = 25  # Brackets within brackets, well short of Python's limit on recursion.
 MOST_DIGITS = 1000  # Python refuses to read an integer of 4,300.
 LONGEST_PRODUCT = 60  # Each factor makes the tree one deeper.
@@ -116,7 +116,7 @@ class ExpressionReader(NameReader):
             return _ratio(self.latex_argument(), self.latex_argument())
         if self.take("Σ"):
             return self.sum()
-        if found := self.take(f"({FUNCTION})" + r"|e\^" * ("e" not in self.scope)):
+        if found := self.take(f"({FUNCTION})" if "e" in self.scope else rf"({FUNCTION})|e\^"):
             arguments = self.arguments() if self.sees(r"[(\[{]") else [self.factor()]
             return functions.called(found[1] or "exp", arguments)
         name = self.name()

@@ -34,7 +34,7 @@ _OF_TWO: dict[str, Callable[[Node, Node], Node]] = {
     "outer": lambda u, v: multiplied(u, transposed(v)),
     "quad_form": lambda u, P: multiplied(multiplied(transposed(u), P), u),
 }
-WORDS = (*_ENTRYWISE, *_OF_A_SQUARE_MATRIX, *_SYNONYMS, *_OF_ONE, *_OF_TWO, "inv", "diag", "clip")
+KNOWN = (*_ENTRYWISE, *_OF_A_SQUARE_MATRIX, *_SYNONYMS, *_OF_ONE, *_OF_TWO, "inv", "diag", "clip")
 
 
 def norm(inside: Node, order: str = "") -> Node:
@@ -70,9 +70,8 @@ def called(name: str, arguments: Sequence[Node]) -> Node:
             return raised(matrix, entrywise("minus", [number(1)]), of_entries=False)
         case [array] if name == "diag" and (len(array.shape) == 1 or is_square(array)):
             shape = array.shape[:1] * (3 - len(array.shape))
-            return Node(
-                "call", (array,), shape=shape, symbol=Symbol(name, (), "function", evaluate=np.diag)
-            )
+            symbol = Symbol(name, role="function", evaluate=np.diag)
+            return Node("call", (array,), shape=shape, symbol=symbol)
         case [inside, Node(kind="number", text=order)] if name == "norm":
             return norm(inside, order)
         case [inside, low, high] if name == "clip":

@@ -126,9 +126,8 @@ class NameReader:
                 if not axis.isdigit():
                     raise refusal("subscripts")
                 ends = [int(end) if end else None for end in item.split(":")]
-                chosen = range(1, int(axis) + 1)[
-                    slice(*ends) if ":" in item else slice(ends[0], None)
-                ]
+                run = slice(*ends) if ":" in item else slice(ends[0], None)
+                chosen = range(1, int(axis) + 1)[run]
                 item = f"{chosen.start}:{chosen.stop - 1}" if ":" in item else str(chosen.start)
             elif item.isdigit():
                 item = str(int(item) + 1 - self.scope.first)
@@ -161,9 +160,9 @@ class NameReader:
         point, component = (above, below) if raised else (below, above)
         if not point and component[:1] in (["i"], ["j"], ["+"], ["-"]):
             point, component = component, []
-        return indexed(
-            data, [*(point if point and letter != "z" else [letter, *point]), *component]
-        )
+        if not point or letter == "z":
+            point = [letter, *point]
+        return indexed(data, [*point, *component])
 
     def _points(self, count: int) -> list[str]:
         """The arguments of K, Φ or f, up to the closing bracket."""

@@ -9,13 +9,12 @@ sums are then the same symbol, and SymPy's polynomial arithmetic does the rest.
 import math
 from collections.abc import Iterable, Mapping
 from itertools import count, permutations, product
-from typing import Any, TypeAlias
 
 import sympy
+from sympy import Expr
 
 from svmlab.derivations.algebra.tree import TooLargeError, refusal
 
-Expr: TypeAlias = Any  # SymPy has no annotations.
 ANY = "@"  # The index "@0" is any place in a vector. Two vectors are equal when they agree there.
 INSIDE = "@@"  # The same within the argument of a function of a whole array.
 SIGNED = ("positive", "nonnegative")

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import product
-from typing import Any
 
+import numpy as np
 import sympy
+from numpy.typing import ArrayLike
+from sympy import Expr
 
-from svmlab.derivations.algebra.normal import Expr, entry
+from svmlab.derivations.algebra.normal import entry
 from svmlab.derivations.algebra.parser import parse
 from svmlab.derivations.algebra.prover import Fact, Place, Prover
 from svmlab.derivations.algebra.symbols import FEATURES, POINTS, Symbol
@@ -21,10 +23,11 @@ from svmlab.model.problem import Problem
 from svmlab.words.notation import subscripted
 
 EVERY_POINT = ", ∀i"
+FEWEST_PLACES = 2  # To which a rounded number must be right. So 0.7 means 0.70.
 GIVEN = ("x", "y", "K", "C")  # What a problem states, as against what is found from it.
 
 
-def rational(number: Any) -> Expr:
+def rational(number: float | Fraction | Expr) -> Expr:
     """A number for SymPy. A float that is a simple fraction but for rounding becomes that.
 
     >>> rational(0.1 + 0.2)
@@ -37,7 +40,7 @@ def rational(number: Any) -> Expr:
 
 
 @dataclass(frozen=True)
-class Data:
+class Valuation:
     """N, d, and the entries whose values are known. `at` says which point a free index means."""
 
     N: int
@@ -46,19 +49,15 @@ class Data:
     at: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, problem: Problem) -> "Data":
+    def of(cls, problem: Problem) -> "Valuation":
         """The points, the labels, the Gram matrix and C."""
         data = problem.rational if isinstance(problem.kernel, Linear | Polynomial) else problem
         K = data.kernel(data.X, data.X)
-        given = {
-            "y": problem.y.tolist(),
-            "K": (K + K.T) / 2,
-            **({} if data.hard else {"C": data.C}),
-        }
-        return cls(*problem.X.shape).knowing(x=data.X, **given)
+        given = cls(*problem.X.shape).knowing(x=data.X, y=problem.y, K=(K + K.T) / 2)
+        return given if data.hard else given.knowing(C=data.C)
 
     @property
-    def given(self) -> "Data":
+    def given(self) -> "Valuation":
         """Without the values found since, such as the optimal α."""
         return replace(self, values={a: v for a, v in self.values.items() if a.letter in GIVEN})
 
@@ -66,26 +65,21 @@ class Data:
         """How far a multiplier is inside 0 ≤ α ≤ C; negative outside."""
         return min(alpha, self.values.get(entry("C"), sympy.oo) - alpha)
 
-    def knowing(self, *pairs: tuple[Expr, Any], **arrays: Any) -> "Data":
+    def knowing(self, *pairs: tuple[Expr, Expr], **arrays: ArrayLike | Fraction) -> "Valuation":
         """These data and some more: (entry, value) pairs, or whole arrays by letter."""
         values = self.values | {atom: rational(value) for atom, value in pairs}
-
-        def add(letter: str, indices: tuple[str, ...], value: Any) -> None:
-            if not hasattr(value, "__len__"):
-                values[entry(letter, *indices)] = rational(value)
-                return
-            for n, item in enumerate(value, 1):
-                add(letter, (*indices, str(n)), item)
-
         for letter, array in arrays.items():
-            add(letter, (), array)
+            for place, value in np.ndenumerate(np.array(array, object)):
+                values[entry(letter, *(str(k + 1) for k in place))] = rational(value)
         return replace(self, values=values)
 
 
 class Calculator(Prover):
     """A prover for one problem, whose N and d are numbers."""
 
-    def __init__(self, data: Data, facts: Iterable[Fact] = (), budget: float = math.inf) -> None:
+    def __init__(
+        self, data: Valuation, facts: Iterable[Fact] = (), budget: float = math.inf
+    ) -> None:
         self.data = data
         gram = entry("K", "1", "1") in data.values  # Then K is looked up, and Φ is not needed.
         kept = (fact for fact in facts if not (gram and fact.claim.parts[0].symbol.name == "K"))
@@ -130,7 +124,7 @@ class Calculator(Prover):
 class Illustrator(Calculator):
     """A calculator that leaves brackets standing, so that a line keeps the shape of its formula.
 
-    >>> example = Data.of(Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1]))
+    >>> example = Valuation.of(Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1]))
     >>> Illustrator(example).line("w = Σᵢ αᵢyᵢxᵢ")
     'w = (3α₁ + 4α₂ − α₃, 3α₁ + 3α₂ − α₃)'
     """
@@ -138,12 +132,9 @@ class Illustrator(Calculator):
     def times(self, *factors: Expr) -> Expr:
         return sympy.Mul(*factors)
 
-    def expanded(self, polynomial: Expr) -> Expr:
-        return sympy.expand(polynomial)
-
     def line(self, text: str) -> str:
         """A line of a derivation in numbers; one that ends in ∀i is written for every point."""
-        start = re.match(r"(s\.t\. |m(ax|in)_\{.*?\} )?", text)
+        start = re.match(r"s\.t\. |m(ax|in)_\{.*?\} ", text)
         prefix = start[0] if start else ""
         body = text.removeprefix(prefix).removesuffix(EVERY_POINT)
         points = range(1, self.data.N + 1) if text.endswith(EVERY_POINT) else [0]

@@ -43,9 +43,8 @@ def parse(text: str, scope: Scope = COURSE) -> Node:
         ended = reader.position >= len(spelling.text)
         place = len(text) if ended else spelling.origin[reader.position]
         where = {"why": error.args[0], "column": place + 1, "rest": text[place : place + QUOTED]}
-        raise UnreadableError(
-            say("formula.at_end" if ended else "formula.at", **where), place
-        ) from None
+        message = say("formula.at_end" if ended else "formula.at", **where)
+        raise UnreadableError(message, place) from None
     return line
 
 
@@ -74,8 +73,8 @@ class LineReader(ExpressionReader):
             signs += found[1]
             sides.append(self.side())
         item = entrywise("relation", sides, signs) if signs else sides[0]
-        if len(item.shape) < 2:  # Boyd and Vandenberghe write ⪰ between vectors too.
-            item = replace(item, text=signs.replace("⪰", "≥").replace("⪯", "≤")) if signs else item
+        if signs and len(item.shape) < 2:  # Boyd and Vandenberghe write ⪰ between vectors too.
+            item = replace(item, text=signs.replace("⪰", "≥").replace("⪯", "≤"))
         return Node("subject_to", (item,)) if subject_to else item
 
     def side(self) -> Node:
@@ -122,8 +121,8 @@ def items(line: Node) -> list[Node]:
     found: list[Node] = []
     for item in reversed([part.parts[0] if part.kind == "subject_to" else part for part in parts]):
         after = found[-1] if found else item
-        names = [side for side in after.parts if side.kind == "name"] * (after.kind == "relation")
-        if item.kind == "name" and names and _alike(item, names[0]):
+        names = [side for side in after.parts if side.kind == "name"]
+        if (item.kind, after.kind) == ("name", "relation") and names and _alike(item, names[0]):
             sides = [item if side is names[0] else side for side in after.parts]
             item = entrywise("relation", sides, after.text)
         if item.kind != "each":
@@ -136,8 +135,9 @@ def claims(line: Node) -> Iterator[Node]:
     for item in items(line):
         if item.kind == "best":
             yield item
-        elif item.kind != "relation":
+        elif item.kind == "relation":
+            for sign, left, right in zip(item.text, item.parts, item.parts[1:]):
+                sides = [right, left] if sign in TURNED else [left, right]
+                yield entrywise("relation", sides, TURNED.get(sign, sign))
+        else:
             raise refusal("no_relation")
-        for sign, left, right in zip(item.text * (item.kind != "best"), item.parts, item.parts[1:]):
-            sides = [right, left] if sign in TURNED else [left, right]
-            yield entrywise("relation", sides, TURNED.get(sign, sign))

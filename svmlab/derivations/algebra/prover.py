@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy
+from sympy import Expr
 
-from svmlab.derivations.algebra.normal import ANY, INSIDE, Expr, Polynomials, entry, opaque
+from svmlab.derivations.algebra.normal import ANY, INSIDE, Polynomials, entry, opaque
 from svmlab.derivations.algebra.symbols import Shape, Symbol
 from svmlab.derivations.algebra.tree import NEW_AXIS, Node, refusal
 
-Indices = Mapping[str, str]  # What each index letter stands for.
+Binding = Mapping[str, str]  # What each index letter stands for.
 Place = tuple[str, ...]  # Which entry of a vector or a matrix.
-Nudge = tuple[Symbol, Place, Expr]  # A variable, one entry of it, and the ε added there.
+Perturbation = tuple[Symbol, Place, Expr]  # A variable, one entry of it, and the ε added there.
 EXACTLY = {"max": sympy.Max, "min": sympy.Min, "abs": sympy.Abs}
 
 
@@ -54,7 +55,7 @@ class Prover(Polynomials):
         facts = list(facts)
         self.rules = {fact.claim.parts[0].symbol: fact for fact in facts if fact.is_rule}
         self.known: dict[Expr, Expr] = {}
-        self.nudges: tuple[Nudge, ...] = ()
+        self.perturbations: tuple[Perturbation, ...] = ()
         for fact in facts:
             if not fact.is_rule and not fact.claim.shape:
                 self._eliminate(*(self.value(side, {}) for side in fact.claim.parts))
@@ -69,7 +70,7 @@ class Prover(Polynomials):
                 return
 
     def difference(
-        self, relation: Node, at: Indices | None = None, place: Place | None = None
+        self, relation: Node, at: Binding | None = None, place: Place | None = None
     ) -> Expr:
         """Right side minus left, in one `place` of an array or else in any."""
         place = _any_place(relation.shape, ANY) if place is None else place
@@ -89,13 +90,9 @@ class Prover(Polynomials):
         self.known_of[symbol.name] = symbol.known
         return self.substitute(self.entry(symbol.name, *place), self.known)
 
-    def expanded(self, polynomial: Expr) -> Expr:
-        """The polynomial multiplied out, as it always is here."""
-        return polynomial
-
     # ---- The meaning of each kind of node ----
 
-    def value(self, node: Node, at: Indices, place: Place = ()) -> Expr:
+    def value(self, node: Node, at: Binding, place: Place = ()) -> Expr:
         """The value of a number, or of one entry of an array, with the indices bound as in `at`."""
         self.spend(1)
         own = zip(node.shape[::-1], [*place[::-1], "1", "1"])  # As NumPy broadcasts.
@@ -153,7 +150,7 @@ class Prover(Polynomials):
             case "call" | "norm" | "power":
                 arrays = [self.value(p, at, _any_place(p.shape, INSIDE)) for p in parts]
                 name = f"‖{node.text}" if node.kind == "norm" else node.symbol.name or "^"
-                return opaque(name, *arrays, *[entry("", *place)] * bool(place))
+                return opaque(name, *arrays, entry("", *place)) if place else opaque(name, *arrays)
         raise refusal("undecided")
 
     def _function(self, name: str, arguments: list[Expr]) -> Expr:
@@ -163,12 +160,12 @@ class Prover(Polynomials):
             return EXACTLY[name](*arguments)
         return opaque(name, *sorted(arguments, key=str))
 
-    def _squares(self, array: Node, at: Indices, place: Place = ()) -> Expr:
+    def _squares(self, array: Node, at: Binding, place: Place = ()) -> Expr:
         if len(place) == len(array.shape):
             return self.times(*[self.value(array, at, place)] * 2)
         return self.over(array.shape[len(place)], lambda k: self._squares(array, at, (*place, k)))
 
-    def _sum(self, node: Node, at: Indices, place: Place) -> Expr:
+    def _sum(self, node: Node, at: Binding, place: Place) -> Expr:
         index, first, last = node.indices
 
         def term(i: object) -> Expr:
@@ -183,28 +180,29 @@ class Prover(Polynomials):
     def _name(self, symbol: Symbol, place: Place) -> Expr:
         if rule := self.rules.get(symbol):
             left, right = rule.claim.parts
-            nudges, self.nudges = self.nudges, () if rule.condition else self.nudges
+            outside = self.perturbations
+            self.perturbations = () if rule.condition else outside
             result = self.value(right, dict(zip(left.indices, place)), place[len(left.indices) :])
-            self.nudges = nudges
+            self.perturbations = outside
         else:
             result = self.lookup(symbol, place)
-        for variable, where, epsilon in self.nudges:
+        for variable, where, epsilon in self.perturbations:
             if variable == symbol:
                 result += epsilon * sympy.Mul(*(entry("δ", i, j) for i, j in zip(where, place)))
         return result
 
-    def _derivative(self, function: Node, variable: Node, at: Indices, place: Place) -> Expr:
+    def _derivative(self, function: Node, variable: Node, at: Binding, place: Place) -> Expr:
         """Add ε to that one entry of the variable, and keep the term that is linear in ε."""
         symbols = {node.symbol for node in function.walk() if node.symbol.role == "defined"}
         if not symbols <= self.rules.keys() or variable.symbol.known == "symmetric":
             raise refusal("undecided")
         where = (*(at.get(i, i) for i in variable.indices), *place)
-        epsilon, before = entry("ε", self.fresh("ε")), self.nudges
-        self.nudges = (*before, (variable.symbol, where, epsilon))
-        nudged, self.nudges = self.value(function, at), before
-        if any(epsilon.free <= atom.free for atom in nudged.free_symbols - {epsilon}):
+        epsilon, before = entry("ε", self.fresh("ε")), self.perturbations
+        self.perturbations = (*before, (variable.symbol, where, epsilon))
+        moved, self.perturbations = self.value(function, at), before
+        if any(epsilon.free <= atom.free for atom in moved.free_symbols - {epsilon}):
             raise refusal("undecided")
-        terms = self.by_power(self.expanded(nudged), epsilon)
+        terms = self.by_power(sympy.expand(moved), epsilon)
         return sympy.Add(*(rest for rest, power in terms if power == 1))
 
 
@@ -221,5 +219,6 @@ def _selected(indices: list[str], place: Place) -> Place:
             if not chosen.isdigit():
                 raise refusal("undecided")
             chosen = str(int(index.split(":")[0]) + int(chosen) - 1)
-        inner += [chosen] * (index != NEW_AXIS)
+        if index != NEW_AXIS:
+            inner.append(chosen)
     return (*inner, *rest)

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from svmlab.derivations.algebra.prover import Fact
 from svmlab.derivations.algebra.symbols import Symbol
 from svmlab.derivations.algebra.tree import NEW_AXIS, Node, TooLargeError, refusal
+from svmlab.model.arrays import Indices, Matrix
 
-Array = NDArray[np.float64]
-Point = dict[Symbol, Array]
+Point = dict[Symbol, Matrix]
+Chosen = Mapping[str, int | Indices]  # The value of each index, or all its values at once.
 
 # The sizes of the random points. Small ones keep exp finite for large data, and every other point
 # is positive, so that it lies in the domain of log.
@@ -58,11 +57,11 @@ class Domain:
 class Sampler:
     """Tests relations at random points that meet the conditions among some `facts`."""
 
-    def __init__(self, space: Domain, facts: Iterable[Fact], budget: float) -> None:
-        self.space, self.budget = space, budget
+    def __init__(self, domain: Domain, facts: Iterable[Fact], budget: float) -> None:
+        self.domain, self.budget = domain, budget
         self.noise = 0.0  # How far the derivatives taken at the present point may be off.
-        self.moving = [symbol for symbol in space.unknowns if symbol.role == "multiplier"]
-        self.inverse: Array = np.empty(0)  # Of the equations' matrix.
+        self.moving = [symbol for symbol in domain.unknowns if symbol.role == "multiplier"]
+        self.inverse: Matrix = np.empty(0)  # Of the equations' matrix.
         self.settled: dict[int, Point | None] = {}
         facts = list(facts)
         rules = [fact for fact in facts if fact.is_rule and not fact.claim.parts[0].indices]
@@ -72,7 +71,7 @@ class Sampler:
         self.solved = [fact.claim for fact in rules if fact.condition]
         self.equations = [fact.claim for fact in facts if fact not in rules]
 
-    def _residuals(self, point: Point, flat: Array) -> Array:
+    def _residuals(self, point: Point, flat: Matrix) -> Matrix:
         """Put `flat` into the point as its multipliers. What is left of the equations?"""
         ends = np.cumsum([point[symbol].size for symbol in self.moving])
         for symbol, part in zip(self.moving, np.split(flat, ends[:-1])):
@@ -97,20 +96,19 @@ class Sampler:
                 residuals = self._residuals(point, flat)
         return point if np.abs(residuals).max() <= np.abs(start).max() * SUM_ERROR / 100 else None
 
-    def sides(self, relation: Node, point: Point) -> tuple[Array, float]:
+    def sides(self, relation: Node, point: Point) -> tuple[Matrix, float]:
         """Right minus left for every value of the free indices, and the size of the terms."""
         free, sides = dict(relation.free), relation.parts
         terms = [term for side in sides for term in (side.parts if side.kind == "add" else [side])]
         differences, size = [], 0.0
         for chosen in product(*(range(int(over)) for over in free.values())):
             at = dict(zip(free, chosen))
-            differences += [
-                np.ravel(self.value(sides[1], point, at) - self.value(sides[0], point, at))
-            ]
+            left, right = (self.value(side, point, at) for side in sides)
+            differences.append(np.ravel(right - left))
             size = max(size, *(np.abs(self.value(term, point, at)).max() for term in terms))
         return np.concatenate(differences), size
 
-    def _measured(self, relation: Node, point: Point, drawn: Point) -> tuple[Array, float]:
+    def _measured(self, relation: Node, point: Point, drawn: Point) -> tuple[Matrix, float]:
         """Right minus left, and how far from 0 rounding alone can take that."""
         self.noise = 0.0
         rest, size = self.sides(relation, point)
@@ -122,7 +120,7 @@ class Sampler:
     def holds(self, relation: Node, like: Node | None = None) -> bool:
         """Whether its sides are equal; or, given a relation `like` it, a fixed multiple of that."""
         factor, agreed = 0.0, 0
-        for n, drawn in enumerate(self.space.points()):
+        for n, drawn in enumerate(self.domain.points()):
             if n not in self.settled:
                 self.settled[n] = self._settled(drawn) if self.solved or self.equations else drawn
             if (point := self.settled[n]) is None:
@@ -144,7 +142,7 @@ class Sampler:
                 break
         return agreed > bool(like)
 
-    def value(self, node: Node, point: Point, at: Mapping[str, object] | None = None) -> Array:
+    def value(self, node: Node, point: Point, at: Chosen | None = None) -> Matrix:
         """A number or an array, with the indices bound as in `at`, counting from 0."""
         at = at or {}
         if node.kind == "name":
@@ -192,7 +190,7 @@ class Sampler:
         assert node.symbol.evaluate
         return np.asarray(node.symbol.evaluate(*parts), float)
 
-    def _sum(self, node: Node, point: Point, at: Mapping[str, object]) -> Array:
+    def _sum(self, node: Node, point: Point, at: Chosen) -> Matrix:
         (index, first, last), [body] = node.indices, node.parts
         if not (last or node.text).isdigit() or first == "0":
             raise refusal("undecided")
@@ -202,9 +200,9 @@ class Sampler:
         self.budget -= len(values)
         if self.budget < 0:
             raise TooLargeError
-        return np.sum([self.value(body, point, {**at, index: i}) for i in values], axis=0)
+        return np.sum([self.value(body, point, {**at, index: i}) for i in values.tolist()], axis=0)
 
-    def _derivative(self, f: Node, variable: Node, point: Point, at: Mapping[str, object]) -> Array:
+    def _derivative(self, f: Node, variable: Node, point: Point, at: Chosen) -> Matrix:
         if variable.symbol not in point:
             raise refusal("undecided")
         start = point[variable.symbol]
@@ -213,13 +211,11 @@ class Sampler:
             step = np.zeros(start.shape)
             step[place] = h = STEP * (np.abs(start).max() or 1)
             step = (step + step.T) / 2 if variable.symbol.known == "symmetric" else step
-            up, down = (
-                self.value(f, point | {variable.symbol: start + s}, at) for s in (step, -step)
-            )
+            up = self.value(f, point | {variable.symbol: start + step}, at)
+            down = self.value(f, point | {variable.symbol: start - step}, at)
             slopes[place] = slope = (up - down).sum() / (2 * h)
-            self.noise = np.fmax(
-                self.noise, STEP_ERROR * (abs(slope) + STEP * np.abs(up).sum() / h)
-            )
+            error = STEP_ERROR * (abs(slope) + STEP * np.abs(up).sum() / h)
+            self.noise = np.fmax(self.noise, error)
         return _at(slopes, variable, at)
 
 
@@ -232,8 +228,8 @@ def _is_entrywise(node: Node, index: str) -> bool:
     return simple and all(_is_entrywise(part, index) for part in node.parts)
 
 
-def _at(array: Array, node: Node, at: Mapping[str, object]) -> Array:
-    def chosen(index: str) -> Any:
+def _at(array: Matrix, node: Node, at: Chosen) -> Matrix:
+    def chosen(index: str) -> int | Indices | slice | None:
         if ":" in index:
             first, last = index.split(":")
             return slice(int(first or 1) - 1, int(last) if last else None)
@@ -244,7 +240,7 @@ def _at(array: Array, node: Node, at: Mapping[str, object]) -> Array:
     return np.asarray(array[tuple(map(chosen, node.indices))])
 
 
-def _matrix_power(matrix: Array, exponent: float) -> Array:
+def _matrix_power(matrix: Matrix, exponent: float) -> Matrix:
     """Of a symmetric matrix by its eigenvalues, with the pseudo-inverse where it is singular."""
     if not np.isfinite(matrix).all():
         return matrix * np.nan

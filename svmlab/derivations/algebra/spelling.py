@@ -12,22 +12,22 @@ BREAK = "¦"  # A new row or a wide space. It parts two formulas, unless the sec
 ARROW = "\u20d7"  # Over a vector.
 FONT = "§"  # Until its braces are gone.
 
-COMMANDS = GREEK | {
-    command: sign
-    for sign, commands in {
+
+def _standing_for(table: dict[str, str]) -> dict[str, str]:
+    """From each of our signs and its other spellings, what each spelling stands for."""
+    return {spelling: sign for sign, spellings in table.items() for spelling in spellings.split()}
+
+
+COMMANDS = GREEK | _standing_for(
+    {
         **{"φ": "varphi", "ε": "varepsilon", "Σ": "sum Sigma", "√": "sqrt", "∞": "infty"},
         **{"∂": "partial", "∇": "nabla", "·": "cdot bullet cdotp", "*": "times ast star"},
         **{"∘": "circ odot", "/": "div", "ᵀ": "top intercal", "'": "prime", "l": "ell"},
         **{"≥": "ge geq geqslant geqq", "≤": "le leq leqslant leqq", "<": "lt", ">": "gt"},
         **{"⪰": "succeq succcurlyeq", "⪯": "preceq preccurlyeq", "≈": "approx", "∈": "in"},
-        **{
-            "=": "equiv triangleq coloneqq doteq",
-            "∀": "forall",
-            "±": "pm",
-            "⟨": "langle",
-            "⟩": "rangle",
-        },
+        **{"=": "equiv triangleq coloneqq doteq", "∀": "forall", "±": "pm"},
         **{"‖": "Vert lVert rVert parallel", "|": "vert lvert rvert mid", "÷": "over"},
+        **{"⟨": "langle", "⟩": "rangle"},
         **{"...": "dots ldots cdots dotsc", "frac": "frac dfrac tfrac cfrac"},
         **{"min": "min inf argmin", "max": "max sup argmax", "under": "underset"},
         **{HAT: "hat widehat", TILDE: "tilde widetilde", BAR: "bar overline"},
@@ -39,53 +39,25 @@ COMMANDS = GREEK | {
         "nolimits displaystyle textstyle nonumber notag bf rm it cal enspace",
         FONT: "boldsymbol mathbf mathrm mathit mathcal mathscr mathbb mathsf bm pmb vec text "
         "textbf textrm textit mbox operatorname mathop boxed",
-    }.items()
-    for command in commands.split()
-}
-SIGNS = {
-    **{"∑": "Σ", "−": "-", "–": "-", "—": "-", "⁄": "/", "÷": "/", "×": "*", "∗": "*", "**": "^"},
-    **{"⋅": "·", "•": "·", "∙": "·", "@": "·", "⊙": "∘", ".*": "∘", "⊤": "ᵀ", "’": "'", "′": "'"},
-    **{"||": "‖", "∥": "‖", "〈": "⟨", "〉": "⟩", "==": "=", ":=": "=", "≡": "=", "≜": "="},
-    **{
-        ">=": "≥",
-        "⩾": "≥",
-        "≧": "≥",
-        "<=": "≤",
-        "=<": "≤",
-        "⩽": "≤",
-        "≦": "≤",
-        ">>": "⪰",
-        "<<": "⪯",
-    },
-    **{"≽": "⪰", "≼": "⪯", "⋯": "...", "。": ".", "【": "[", "】": "]"},
-    **dict.fromkeys(
-        [";", "、", "=>", "==>", "->", "<=>", "⇒", "⟹", "⇔", "→", "∴", "且", "其中"], ","
-    ),
-}
-WORDS = GREEK | {
-    **dict.fromkeys(["sum", "Sum", "SUM", "Sigma"], "Σ"),
-    **dict.fromkeys(["minimize", "minimise", "Minimize", "Minimise", "argmin", "Min"], "min"),
-    **dict.fromkeys(["maximize", "maximise", "Maximize", "Maximise", "argmax", "Max"], "max"),
-    **{
-        "sqrt": "√",
-        "Sqrt": "√",
-        "SQRT": "√",
-        "partial": "∂",
-        "del": "∂",
-        "grad": "∇",
-        "nabla": "∇",
-    },
-    **{
-        "最大化": "max",
-        "最小化": "min",
-        "lam": "λ",
-        "lambd": "λ",
-        "eps": "ε",
-        "Alpha": "α",
-        "varphi": "φ",
-    },
-    **{word: word for word in (*functions.WORDS, "axis")},
-}
+    }
+)
+SIGNS = _standing_for(
+    {
+        **{"Σ": "∑", "-": "− – —", "/": "⁄ ÷", "*": "× ∗", "^": "**", "·": "⋅ • ∙ @", "∘": "⊙ .*"},
+        **{"ᵀ": "⊤", "'": "’ ′", "‖": "|| ∥", "⟨": "〈", "⟩": "〉", "[": "【", "]": "】"},
+        **{"=": "== := ≡ ≜", "≥": ">= ⩾ ≧", "≤": "<= =< ⩽ ≦", "⪰": ">> ≽", "⪯": "<< ≼"},
+        **{"...": "⋯", ".": "。", ",": "; 、 => ==> -> <=> ⇒ ⟹ ⇔ → ∴ 且 其中"},
+    }
+)
+WORDS = GREEK | _standing_for(
+    {
+        **{"Σ": "sum Sum SUM Sigma", "√": "sqrt Sqrt SQRT", "∂": "partial del", "∇": "grad nabla"},
+        **{"λ": "lam lambd", "ε": "eps", "α": "Alpha", "φ": "varphi"},
+        "min": "minimize minimise Minimize Minimise argmin Min 最小化",
+        "max": "maximize maximise Maximize Maximise argmax Max 最大化",
+    }
+)
+WORDS |= {word: word for word in (*functions.KNOWN, "axis")}
 INDEX = f"[{INDICES}]"
 _LAST = r"(?:[Nnmldp]|\d+)"
 _FROM_1 = rf"1\s*,?\s*(?:2\s*,\s*)?(?:\.\.+|to|:)\s*,?\s*{_LAST}"
@@ -209,7 +181,7 @@ RANGES: Rules = [
     (r"∈\s*R(?:\^\{?\w\}?)?_\{?\+\}?(?:\^\{?\w\}?)?", "≥ 0"),
     (r"∈\s*R(?:\^\{?\w\}?)?|\b(?:is\s+)?free\b|自由|无约束", ""),
 ]
-MARKS: Rules = [
+DECORATIONS: Rules = [
     (r"[_^]\s*(?:\{\s*(?:new\s*,\s*)?unc\w*\s*\}|(?:new[,_])?unc(?:lipped)?)", "^unc"),
     (r"[_^]\s*(?:\{\s*new\s*\}|new)", "^new"),
     (r"[_^]\s*(?:\{\s*old\s*\}|old)", ""),
@@ -249,7 +221,7 @@ class Spelling:
         self._rewrite(ESCAPES)
         for word, sign in scope.stand_ins.items():  # A d may come first, as in dL/dprice.
             whole = rf"(?<![A-Za-ce-z\\]){re.escape(word)}(?![A-Za-z])"
-            self._rewrite([(r"\\Sigma|" * (word == "Sigma") + whole, sign)])
+            self._rewrite([(rf"\\Sigma|{whole}" if word == "Sigma" else whole, sign)])
         self._rewrite(UNICODE + LATEX)
         if "Φ" in scope:
             self._rewrite(GLUED)
@@ -260,7 +232,7 @@ class Spelling:
             self._rewrite([(r"(?<![A-Za-z])xi(?![\w[])", "x_i")])
         if "f" in scope:  # Li Hang calls the classifier g, as others call the dual.
             self._rewrite([(r"(?<![A-Za-z])g(?=\s*\(\s*x)", "f")])
-        self._rewrite(PYTHON + ENGLISH + RANGES + MARKS + PUNCTUATION)
+        self._rewrite(PYTHON + ENGLISH + RANGES + DECORATIONS + PUNCTUATION)
 
     def _rewrite(self, rules: Rules) -> None:
         for pattern, replacement in rules:

@@ -12,7 +12,7 @@ from svmlab.words.notation import BAR, HAT, LEVELLED, TILDE, Notation, subscript
 Shape: TypeAlias = tuple[str, ...]
 POINTS, FEATURES = "N", "d"
 
-Key: TypeAlias = tuple[str, tuple[str, ...], str]  # A name's letter, own subscripts and mark.
+NameKey: TypeAlias = tuple[str, tuple[str, ...], str]  # Its letter, own subscripts and mark.
 LETTER = f"[A-Za-zα-ωΑ-ΡΤ-Ω\ue000-\uf8ff][{HAT}{TILDE}{BAR}]?"
 SHORT_NAME = re.compile(rf"({LETTER})(?:([₀-₉]+)|_([A-Z]))?(\*|\^new|\^unc)?")
 
@@ -84,9 +84,9 @@ class Scope:
         return {word: chr(0xE000 + n) for n, word in enumerate(reversed(words))}
 
     @cached_property
-    def by_key(self) -> dict[Key, list[Symbol]]:
+    def by_key(self) -> dict[NameKey, list[Symbol]]:
         """What a typed name can mean. The reader's own symbols come before ours and the aliases."""
-        table: dict[Key, list[Symbol]] = {}
+        table: dict[NameKey, list[Symbol]] = {}
         names = [symbol.name for symbol in self.symbols]
         spellings = [(self.notation.rewrite(name), name) for name in names]
         for typed, name in [*spellings, *zip(names, names), *self.aliases.items()]:
@@ -94,7 +94,7 @@ class Scope:
                 table.setdefault(self._key(typed), meant)
         return table
 
-    def _key(self, name: str) -> Key:
+    def _key(self, name: str) -> NameKey:
         if not (short := SHORT_NAME.fullmatch(name)):
             return self.stand_ins[name], (), ""
         own = short[2] or short[3]

@@ -108,11 +108,9 @@ def entrywise(kind: str, parts: Sequence[Node], text: str = "") -> Node:
 
 def transposed(node: Node) -> Node:
     """A matrix turned over. A vector stays as it is, but is now written as a row."""
-    return (
-        node
-        if node.kind == "tuple" and len(node.shape) == 1
-        else Node("transpose", (node,), shape=node.shape[::-1])
-    )
+    if node.kind == "tuple" and len(node.shape) == 1:
+        return node
+    return Node("transpose", (node,), shape=node.shape[::-1])
 
 
 def multiplied(left: Node, right: Node, sign: str = "") -> Node:
@@ -138,11 +136,8 @@ def indexed(node: Node, indices: Sequence[str]) -> Node:
         numbers = [int(end) for end in index.split(":") if end.isdigit()]
         axis = axes.pop(0) if axes else ""
         allowed = index in [*INDICES] or index[-1] in ":0123456789" or node.symbol.style
-        if (
-            not axis
-            or not allowed
-            or any(n < 1 or (axis.isdigit() and n > int(axis)) for n in numbers)
-        ):
+        outside = any(n < 1 or (axis.isdigit() and n > int(axis)) for n in numbers)
+        if not axis or not allowed or outside:
             raise refusal("subscripts")
         if ":" in index:
             shape.append(str(numbers[1] - numbers[0] + 1) if numbers else axis)
@@ -165,7 +160,8 @@ def summed(index: str, body: Node, over: str = "", first: str = "1", last: str =
 def total(array: Node, axis: int | None = None) -> Node:
     """The sum of all entries, or along one axis, as NumPy has it."""
     used = {index for node in array.walk() for index in node.indices}
-    spare = [letter for letter in INDICES[2 * (FEATURES in array.shape) :] if letter not in used]
+    letters = INDICES[2:] if FEATURES in array.shape else INDICES  # i and j are for points.
+    spare = [letter for letter in letters if letter not in used]
     if len(spare) < len(array.shape):
         raise TooLargeError
     indices = spare[: len(array.shape)] if axis is None else [":"] * axis + spare[:1]

@@ -6,9 +6,9 @@ from svmlab.derivations.algebra.symbols import POINTS, SHORT_NAME, Scope
 from svmlab.derivations.algebra.tree import NEW_AXIS, Node
 from svmlab.words import escape
 
-BREAK = "\n"  # Where a row may end.
+CUT = "\n"  # Where a row may end.
 UNBROKEN = 30  # Characters. Brackets that hold fewer are not broken.
-SIGNS = {
+AS_LATEX = {
     **{"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "⪰": r"\succeq", "⪯": r"\preceq"},
     **{"·": r"\cdot", "∘": r"\circ", "∞": r"\infty"},
 }
@@ -19,16 +19,15 @@ TIGHT = ("name", "number", "call", "norm", "tuple", "index")  # They need no bra
 def length(latex: str) -> float:
     """About how many characters wide it is, with a sign or a wide space counted as two."""
     seen = re.sub(r"\\[bB]igg?[lr]|\\phantom|\\math\w+|\\text|[{}_^\s]", "", latex)
-    return len(re.sub(r"\\[A-Za-z]+", "x", seen)) + len(
-        re.findall(r"[-+=]|\\([gl]e|approx|q?quad|sum)\b", seen)
-    )
+    wide = re.findall(r"[-+=]|\\([gl]e|approx|q?quad|sum)\b", seen)
+    return len(re.sub(r"\\[A-Za-z]+", "x", seen)) + len(wide)
 
 
 class Typesetter:
     r"""Writes trees in the notation of a scope.
 
     >>> from svmlab.derivations.algebra.parser import COURSE, parse
-    >>> Typesetter(COURSE).latex(parse("1/2 ‖w‖² + C Σᵢ ξᵢ")).split(BREAK)
+    >>> Typesetter(COURSE).latex(parse("1/2 ‖w‖² + C Σᵢ ξᵢ")).split(CUT)
     ['\\frac{1}{2} \\lVert w \\rVert^{2} ', '+ C \\sum_{i=1}^{N} \\xi_{i}']
     """
 
@@ -36,23 +35,21 @@ class Typesetter:
         self.scope, self.notation = scope, scope.notation
 
     def latex(self, node: Node) -> str:
-        """The formula, with a `BREAK` wherever a row may end."""
+        """The formula, with a `CUT` wherever a row may end."""
         parts, text = node.parts, node.text
         match node.kind:
             case "number":
-                digits, _, exponent = SIGNS.get(text, text).partition("e")
+                digits, _, exponent = AS_LATEX.get(text, text).partition("e")
                 scale = rf" \times 10^{{{int(exponent)}}}" if exponent else ""
                 return r"\mathbf{1}" if node.shape else digits + scale
             case "name":
-                return self.name(node) + (self.listed(parts).replace(BREAK, "") if parts else "")
+                return self.name(node) + (self.listed(parts).replace(CUT, "") if parts else "")
             case "index":
                 below = ",".join(self.notation.rewrite(i) for i in node.indices if i != NEW_AXIS)
                 whole = self.tight(parts[0], "_")
                 return self.latex(parts[0]) if below == ":" else f"{whole}_{{{below}}}"
-            case "minus":
-                return "{-} " + self.factor(
-                    parts[0], last=True
-                )  # In braces it is spaced as a sign.
+            case "minus":  # In braces it is spaced as a sign.
+                return "{-} " + self.factor(parts[0], last=True)
             case "add":
                 return self.latex(parts[0]) + "".join(map(self.later_term, parts[1:]))
             case "product" | "contraction":
@@ -60,13 +57,13 @@ class Typesetter:
             case "ratio":
                 return rf"\frac{{{self.whole(parts[0])}}}{{{self.whole(parts[1])}}}"
             case "derivative":
-                above, below = self.factor(parts[0]).replace(BREAK, ""), self.whole(parts[1])
+                above, below = self.factor(parts[0]).replace(CUT, ""), self.whole(parts[1])
                 return rf"\frac{{\partial {above}}}{{\partial {below}}}"
             case "power" | "transpose":
                 above = self.exponent(parts[1]) if parts[1:] else r"\top"
                 return f"{self.tight(parts[0])}^{{{above}}}"
             case "norm":
-                below = f"_{{{SIGNS.get(node.form, node.form)}}}" if node.form else ""
+                below = f"_{{{AS_LATEX.get(node.form, node.form)}}}" if node.form else ""
                 return fenced(r"\lVert", self.between_bars(parts[0]), r"\rVert") + below
             case "call":
                 return self.call(node)
@@ -74,7 +71,7 @@ class Typesetter:
                 rows = r" \\ ".join(" & ".join(map(self.whole, row.parts)) for row in parts)
                 return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
             case "tuple":
-                return self.listed(parts, "," * (len(parts) == 1))
+                return self.listed(parts, "," if len(parts) == 1 else "")
             case "sum":
                 index, first, last = node.indices
                 index, last = map(self.notation.rewrite, (index, last or text))
@@ -91,13 +88,13 @@ class Typesetter:
             case "relation":
                 sides = [self.latex(parts[0])]
                 for sign, side in zip(text, parts[1:]):  # A short left side gets no row of its own.
-                    may_break = BREAK if length("".join(sides)) > UNBROKEN / 2 else ""
-                    sides.append(f" {may_break}{SIGNS.get(sign, sign)} {self.latex(side)}")
+                    may_break = CUT if length("".join(sides)) > UNBROKEN / 2 else ""
+                    sides.append(f" {may_break}{AS_LATEX.get(sign, sign)} {self.latex(side)}")
                 return "".join(sides)
-        return rf", {BREAK}\quad ".join(_kept_whole(self.latex(part)) for part in parts)
+        return rf", {CUT}\quad ".join(_kept_whole(self.latex(part)) for part in parts)
 
     def whole(self, node: Node) -> str:
-        return self.latex(node).replace(BREAK, "")
+        return self.latex(node).replace(CUT, "")
 
     def exponent(self, node: Node) -> str:
         return re.sub(r"\\frac\{(\d+)\}\{(\d+)\}", r"\1/\2", self.whole(node)).replace("{-} ", "-")
@@ -105,7 +102,7 @@ class Typesetter:
     def later_term(self, term: Node) -> str:
         negative = term.kind == "minus" and not term.bracketed
         size = self.factor(term.parts[0] if negative else term, last=True)
-        return f" {BREAK}{'-' if negative else '+'} {size}"
+        return f" {CUT}{'-' if negative else '+'} {size}"
 
     def factor(self, node: Node, last: bool = False) -> str:
         """In brackets if it needs them, as a sum does unless it is the `last` factor."""
@@ -127,7 +124,7 @@ class Typesetter:
         sign = node.form or ("·" if after[0].isdigit() else "")
         if node.kind == "contraction" and len(left.shape) == 1 and not sign:
             sign = "" if any(part.kind == "transpose" for part in left.walk()) else "·"
-        return " ".join(filter(None, [self.factor(left), SIGNS.get(sign), after]))
+        return " ".join(filter(None, [self.factor(left), AS_LATEX.get(sign), after]))
 
     def tight(self, node: Node, sign: str = "^") -> str:
         """Ready for a power or a subscript, of which nothing can take two."""
@@ -141,7 +138,7 @@ class Typesetter:
         return fenced("(", latex, ")") if "ert" in latex else latex
 
     def listed(self, nodes: tuple[Node, ...], end: str = "") -> str:
-        return fenced("(", f", {BREAK}".join(_kept_whole(self.latex(n)) for n in nodes) + end, ")")
+        return fenced("(", f", {CUT}".join(_kept_whole(self.latex(n)) for n in nodes) + end, ")")
 
     def call(self, node: Node) -> str:
         name, first = node.symbol.name, node.parts[0]
@@ -172,4 +169,4 @@ def fenced(left: str, inside: str, right: str) -> str:
 
 
 def _kept_whole(latex: str) -> str:
-    return latex if length(latex) > UNBROKEN else latex.replace(BREAK, "")
+    return latex if length(latex) > UNBROKEN else latex.replace(CUT, "")

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
 
 import sympy
+from sympy import Expr
 
 from svmlab.derivations.algebra.normal import (
     ANY,
-    Expr,
     Opaque,
     Polynomials,
     Scalar,
@@ -21,12 +21,12 @@ from svmlab.derivations.algebra.symbols import COURSE, FEATURES, POINTS, Scope, 
 from svmlab.words.notation import INDICES, RAISED, subscripted
 
 IN_PRODUCT, IN_SUM = "CνNdcλγηεtbραμξywxΦ", "wxΦbρCεαμξ"  # The order of letters in the books.
-LONGEST = 10**7  # A fraction with a larger numerator or denominator is shown rounded.
+LARGEST_EXACT = 10**7  # A fraction with a larger numerator or denominator is shown rounded.
 Order = tuple[object, ...]
 
 
 def _too_long(number: Expr) -> bool:
-    return max(abs(number.p), number.q) > LONGEST
+    return max(abs(number.p), number.q) > LARGEST_EXACT
 
 
 def is_rounded(value: Expr) -> bool:
@@ -110,7 +110,7 @@ def _number(number: Expr) -> str:
     if _too_long(number):
         rounded = Context(prec=5).divide(number.p, number.q).normalize()
         return format(rounded, "f" if -4 <= rounded.adjusted() < 5 else "e").replace("+", "")
-    if number.q > 32 and LONGEST % number.q == 0 and number.q % 5 == 0:
+    if number.q > 32 and LARGEST_EXACT % number.q == 0 and number.q % 5 == 0:
         return f"{Decimal(number.p) / number.q:f}"
     return str(number)
 
@@ -147,23 +147,24 @@ def _term(term: Expr, scope: Scope, ending: Sequence[str] = ()) -> str:
         sums[-1] = sums[-1][1:-1]
     words, size = [word for word in words if word[0] != "Σ"], abs(coefficient)
     if below:
-        below = [str(size.q)] * (size.q != 1) + below
+        below = below if size.q == 1 else [str(size.q), *below]
+        words = words if size.p == 1 and words else [str(size.p), *words]
         divisor = f"({_side_by_side(below)})" if below[1:] else below[0]
-        words = [f"{_side_by_side([str(size.p)] * (size.p != 1 or not words) + words)}/{divisor}"]
+        words = [f"{_side_by_side(words)}/{divisor}"]
     elif size != 1 or not (words or sums):
         words.insert(0, _number(size))
     elif not ending and not sums and re.fullmatch(r"\([^ ·]*·[^ ·]*\)", "".join(words)):
         words = [words[0][1:-1]] if len(words) == 1 else words  # A lone inner product.
     if sum(any(i[0] == ANY for i in getattr(f.as_base_exp()[0], "free", ())) for f in above) > 1:
         words = ["∘".join(words)]
-    return "−" * bool(coefficient < 0) + _side_by_side(words + sums)
+    return ("−" if coefficient < 0 else "") + _side_by_side(words + sums)
 
 
 def _side_by_side(words: Sequence[str]) -> str:
     text = ""
     for before, word in zip(["", *words], words):
         apart = re.search(r"[/√]|\*$|[a-z]{2}", before) or re.match("Σ|[a-z]{2}", word)
-        text += " " * bool(before and apart) + word
+        text += f" {word}" if before and apart else word
     return text
 
 
@@ -181,7 +182,7 @@ def _power(factor: Expr, scope: Scope) -> str:
         text = f"({written(atom, scope)})"
     if power != 1 and re.search(r"^Σ|[\^²*]", text):
         text = f"({text})"
-    return text + str(power).translate(RAISED) * (power != 1)
+    return text if power == 1 else text + str(power).translate(RAISED)
 
 
 def _function(atom: Expr, scope: Scope) -> str:
@@ -209,7 +210,7 @@ def _scalar(letter: str, indices: Sequence[str], scope: Scope) -> str:
         return f"{letter}_{{{','.join(kept)}}}"
     symbols = [s for s in scope.symbols if (s.name, len(s.shape)) == (letter, len(indices))]
     text = [*symbols, Symbol(letter)][0].at(*kept, applied=not "".join(kept).isdigit())
-    return text + "ᵀ" * (places != sorted(places))
+    return text if places == sorted(places) else f"{text}ᵀ"
 
 
 def _total(total: Expr, scope: Scope) -> str:

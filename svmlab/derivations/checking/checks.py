@@ -46,9 +46,8 @@ def equivalent(context: Context, meant: Sequence[Fact]) -> Check:
     """The lines say just what is `meant`: each claim on either side restates one on the other."""
 
     def implied(claims: Sequence[Fact], by: Sequence[Fact]) -> Finding:
-        judge = LineJudge(
-            replace(context.given(), stated=(*(replace(f, condition="") for f in by),))
-        )
+        stated = tuple(replace(fact, condition="") for fact in by)
+        judge = LineJudge(replace(context.given(), stated=stated))
         return together(judge.claim(fact.claim) for fact in claims)
 
     def check(lines: Sequence[str]) -> Finding:
@@ -64,12 +63,8 @@ def defines(context: Context, meant: Node) -> Check:
     def check(lines: Sequence[str]) -> Finding:
         [shown] = claims(parse(lines[0], context.scope))
         alike = shown.text == "=" and shown.parts[0].symbol == meant.parts[0].symbol
-        return together(
-            [
-                Finding(alike),
-                LineJudge(context.given()).claim(equal(meant.parts[1], shown.parts[1])),
-            ]
-        )
+        same = equal(meant.parts[1], shown.parts[1])
+        return together([Finding(alike), LineJudge(context.given()).claim(same)])
 
     return check
 

@@ -47,11 +47,11 @@ def _left_out(rules: Sequence[str], typed: Sequence[Node], context: Context) -> 
         for fact in context.facts
         if not fact.condition or (fact.is_rule and fact.claim.parts[0].symbol in linked)
     )
-    data = context.data and context.data.given
+    context, data = context.unsolved(), context.data
 
     def knowing(*stated: Fact) -> LineJudge:
         known = (*facts, *(fact for fact in stated if data and fact.claim.text == "="))
-        return LineJudge(replace(context, facts=known, stated=stated, computed=(), data=data))
+        return LineJudge(replace(context, facts=known, stated=stated))
 
     general = (claim for claim in typed if data or not _of_one_point(claim))
     telling = [claim for claim in general if not knowing().claim(claim).holds]

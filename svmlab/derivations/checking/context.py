@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 
-from svmlab.derivations.algebra.numbers import Data
+from svmlab.derivations.algebra.numbers import Valuation
 from svmlab.derivations.algebra.parser import claims, parse
 from svmlab.derivations.algebra.prover import Fact
 from svmlab.derivations.algebra.sampling import Domain
@@ -27,7 +27,7 @@ class Context:
         Claims that hold as they stand, or with their terms moved or scaled.
     computed
         Lines about a problem's own numbers, which are its `data`.
-    space
+    domain
         Where the random points for a user's program come from.
     subjects
         The left sides of the chains of equations so far, the latest first.
@@ -41,8 +41,8 @@ class Context:
     facts: tuple[Fact, ...] = ()
     stated: tuple[Fact, ...] = ()
     computed: tuple[str, ...] = ()
-    data: Data | None = field(default=None, compare=False)
-    space: Domain | None = field(default=None, compare=False)
+    data: Valuation | None = field(default=None, compare=False)
+    domain: Domain | None = field(default=None, compare=False)
     subjects: tuple[str, ...] = ()
     programs: tuple[tuple[str, ...], ...] = ()
     budget: float = math.inf
@@ -74,11 +74,12 @@ class Context:
     def conditions(self) -> list[list[str]]:
         """The names of the conditions in force, in the sets that may be used together."""
         names = dict.fromkeys(f.condition for f in (*self.facts, *self.stated) if f.condition)
-        sets = [
-            [n for n in names if n not in (RESTATEMENT, OPTIMUM)],
-            [n for n in names if n == RESTATEMENT],
-        ]
-        return [*filter(None, sets)]
+        combined = [name for name in names if name not in (RESTATEMENT, OPTIMUM)]
+        return [some for some in (combined, [n for n in names if n == RESTATEMENT]) if some]
+
+    def unsolved(self) -> "Context":
+        """With a problem's data, but none of the numbers that were computed from them."""
+        return replace(self, data=self.data and self.data.given, computed=())
 
     def given(self, *conditions: str) -> "Context":
         """With the definitions, and only these conditions."""

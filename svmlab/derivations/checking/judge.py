@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-import sympy
+from sympy import Expr
 
 from svmlab.derivations.algebra.parser import claims, items
+from svmlab.derivations.algebra.prover import Fact
 from svmlab.derivations.algebra.symbols import Symbol
 from svmlab.derivations.algebra.tree import ZERO, Node, TooLargeError, entrywise
 from svmlab.derivations.algebra.writer import written
@@ -42,6 +43,10 @@ def together(findings: Iterable[Finding]) -> Finding:
     return whole
 
 
+def _by(fact: Fact) -> Finding:
+    return Finding(True, (fact.condition,) if fact.condition else ())
+
+
 def equal(left: Node, right: Node) -> Node:
     """The claim that two things are equal."""
     return entrywise("relation", [left, right], "=")
@@ -58,8 +63,8 @@ class LineJudge:
 
     def __init__(self, context: Context) -> None:
         self.context, self.at = context, dict[str, str]()
-        self.ways: list[Way] = [InGeneral]
-        self.ways += [InNumbers] * bool(context.data) + [AtRandomPoints] * bool(context.space)
+        self.ways: list[Way] = [InGeneral, InNumbers] if context.data else [InGeneral]
+        self.ways += [AtRandomPoints] if context.domain else []
         self._decider: Callable[..., InGeneral | AtRandomPoints] = cache(self._new_decider)
 
     def line(self, line: Node) -> Finding:
@@ -74,7 +79,7 @@ class LineJudge:
         context = self.context
         for fact in () if self.at else context.stated:
             if fact.claim == claim:
-                return Finding(True, (fact.condition,) * bool(fact.condition))
+                return _by(fact)
         if any(claim == fact.claim for line in context.computed for fact in context.read(line)):
             return Finding(True, ways=frozenset([InNumbers]))
         if any(node.kind == "best" for node in (claim, *claim.parts)):
@@ -84,9 +89,7 @@ class LineJudge:
     def _new_decider(self, way: Way, formula: bool, *names: str) -> InGeneral | AtRandomPoints:
         context = self.context.given(*names)
         if formula:  # It must be right for all values of the variables, not only at the optimum.
-            context = replace(
-                context, stated=(), computed=(), data=context.data and context.data.given
-            )
+            context = replace(context.unsolved(), stated=())
         return way(context)
 
     def relation(self, claim: Node, conditions: list[list[str]]) -> Finding:
@@ -96,14 +99,19 @@ class LineJudge:
             try:
                 rest = self._decider(way, _is_a_formula(claim), *names).leftover(claim, self.at)
             except InvalidInputError as error:
-                if isinstance(error, TooLargeError) and way is InGeneral and not self.context.space:
+                if (
+                    isinstance(error, TooLargeError)
+                    and way is InGeneral
+                    and not self.context.domain
+                ):
                     raise
                 return Finding(False, why=error.args[0])
             if rest == 0:
                 return Finding(True, names, frozenset([way]))
             if claim.text in "=≈":
                 return Finding(False, leftover=self._shown(rest))
-            return Finding(False, why=say(f"formula.{'false_' * rest.is_number}inequality"))
+            key = "formula.false_inequality" if rest.is_number else "formula.inequality"
+            return Finding(False, why=say(key))
 
         failures = []
         for way in self.ways:
@@ -121,14 +129,12 @@ class LineJudge:
                 return replace(found, leftover=plain.leftover)
             failures.append(given[0])
         # The leftover of a general formula tells more in letters than in numbers.
-        numbered = any(
-            i.isdigit() for node in claim.walk() if node.kind == "name" for i in node.indices
-        )
-        if numbered or all(node.kind != "sum" for node in claim.walk()):
+        indices = [i for node in claim.walk() if node.kind == "name" for i in node.indices]
+        if any(map(str.isdigit, indices)) or all(node.kind != "sum" for node in claim.walk()):
             failures.reverse()
         return next((found for found in failures if found.leftover), failures[0])
 
-    def _shown(self, rest: sympy.Expr) -> str:
+    def _shown(self, rest: Expr) -> str:
         scope = self.context.scope
         for letter, stand_in in self.at.items():
             rest = InGeneral(self.context).prover.renamed(rest, {stand_in: letter})
@@ -154,9 +160,7 @@ class LineJudge:
             if valued and self.same(goal, known, exactly=True).holds:
                 sides = tuple(value if side is goal else side for side in claim.parts)
                 if (found := self.claim(entrywise("relation", sides, claim.text))).holds:
-                    return together(
-                        [found, Finding(True, (fact.condition,) * bool(fact.condition))]
-                    )
+                    return together([found, _by(fact)])
                 failure = found
         if claim.text == "=" and other.kind != "best":  # In "max D = …", it is D that is given.
             programs = [k if k.kind == "best" else k.parts[0] for k in stated if is_program(k)]

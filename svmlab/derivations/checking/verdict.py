@@ -17,6 +17,7 @@ from svmlab.derivations.display import Formulas, Marked, Mathematics, Part
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
+Outcome = Literal["holds", "conditional", "fails", "unreadable"]
 BUDGET = 50_000  # Of the prover's units of work, under a second. No line can hang a notebook.
 
 
@@ -39,7 +40,7 @@ class LineVerdict(Mathematics):
     """
 
     line: str
-    verdict: Literal["holds", "conditional", "fails", "unreadable"]
+    verdict: Outcome
     finding: Finding
     ahead: int | None = None
     place: int | None = None
@@ -83,10 +84,8 @@ class LineVerdict(Mathematics):
         if names:
             listed = reduce(lambda some, name: say("verdict.and", some=some, name=name), names)
             given = say("verdict.given", names=listed)
-        if self.ahead:
-            text = say("verdict.ahead", given=given, number=self.ahead, way=say(f"verdict.{way}"))
-        else:
-            text = say("verdict.holds", given=given, way=say(f"verdict.{way}"))
+        key = "verdict.ahead" if self.ahead else "verdict.holds"
+        text = say(key, given=given, number=self.ahead, way=say(f"verdict.{way}"))
         text = say("verdict.without", verdict=text) if leftover else text
         return [line, Marked("ahead" if self.ahead else self.verdict, text), *leftover]
 
@@ -102,16 +101,13 @@ def judged(text: str, contexts: Sequence[Context], now: int, lang: str) -> LineV
         place = error.place if isinstance(error, UnreadableError) else 0
         return LineVerdict(text, "unreadable", Finding(False, why=error.args[0]), None, place, lang)
     if not _gives_numbers(parse(line, scope)):  # Many a wrong formula is right at the optimum.
-        contexts = [replace(c, data=c.data and c.data.given, computed=()) for c in contexts]
+        contexts = [context.unsolved() for context in contexts]
     ahead = None
     if not found.holds and contexts[now + 1 :] and _is_true(text, contexts[-1]):
         ahead = next(n for n in range(now + 1, len(contexts)) if _is_true(text, contexts[n])) + 1
         line, found = _best_reading(text, contexts[ahead - 1])
-    if not found.holds:
-        return LineVerdict(line, "fails", found, lang=lang, scope=scope)
-    return LineVerdict(
-        line, "conditional" if found.conditions else "holds", found, ahead, None, lang, scope
-    )
+    verdict: Outcome = "conditional" if found.conditions else "holds"
+    return LineVerdict(line, verdict if found.holds else "fails", found, ahead, None, lang, scope)
 
 
 def _is_true(text: str, context: Context) -> bool:

@@ -6,19 +6,18 @@ from functools import cached_property
 from itertools import product
 
 import sympy
+from sympy import Expr
 
-from svmlab.derivations.algebra.normal import ANY, Expr
-from svmlab.derivations.algebra.numbers import Calculator
+from svmlab.derivations.algebra.normal import ANY
+from svmlab.derivations.algebra.numbers import FEWEST_PLACES, Calculator
 from svmlab.derivations.algebra.parser import parse
-from svmlab.derivations.algebra.prover import Fact, Indices, Prover
+from svmlab.derivations.algebra.prover import Binding, Fact, Prover
 from svmlab.derivations.algebra.sampling import Sampler
 from svmlab.derivations.algebra.symbols import FEATURES
 from svmlab.derivations.algebra.tree import ZERO, Node, entrywise, refusal
 from svmlab.derivations.algebra.writer import is_rounded, written
 from svmlab.derivations.checking.context import Context
 from svmlab.words.errors import InvalidInputError
-
-FEWEST_PLACES = 2  # To which a number after ≈ must be right.
 
 
 def _restatable(claim: Node, known: Node) -> bool:
@@ -40,7 +39,7 @@ class InGeneral:
     def prover(self) -> Prover:
         return Prover(self.context.facts, self.context.budget)
 
-    def leftover(self, claim: Node, at: Indices) -> Expr:
+    def leftover(self, claim: Node, at: Binding) -> Expr:
         size = self.context.data.N if self.context.data else float("inf")
         named = {i for node in claim.walk() if node.kind == "name" for i in node.indices}
         numbered = [i for i in sorted(named) if i.isdigit() and int(i) <= size]
@@ -48,7 +47,7 @@ class InGeneral:
         return self._leftover(claim, at, self.context.stated, points)
 
     def _leftover(
-        self, claim: Node, at: Indices, stated: Sequence[Fact], points: list[str]
+        self, claim: Node, at: Binding, stated: Sequence[Fact], points: list[str]
     ) -> Expr:
         for place in self.prover.places(claim):
             rest = self.prover.difference(claim, at, place)
@@ -68,7 +67,9 @@ class InGeneral:
         """The stated relations of the claim's sign. What is said of every entry is said of each."""
         for fact in (fact for fact in stated if _restatable(claim, fact.claim)):
             axes = len(fact.claim.shape)
-            places = [(i,) for i in points] if axes == 1 else [place] * (axes in (0, len(place)))
+            if axes not in (0, 1, len(place)):
+                continue
+            places = [(i,) for i in points] if axes == 1 else [place]
             for i, where in product(points if fact.every else ["i"], places):
                 with suppress(InvalidInputError):
                     yield self.prover.difference(fact.claim, {"i": i}, where)
@@ -99,16 +100,14 @@ class InNumbers(InGeneral):
     @cached_property
     def prover(self) -> Calculator:
         assert self.context.data
-        return Calculator(
-            self.context.data, self.context.facts, 2 * self.context.budget
-        )  # Sums are written out.
+        budget = 2 * self.context.budget  # Sums are written out.
+        return Calculator(self.context.data, self.context.facts, budget)
 
-    def leftover(self, claim: Node, at: Indices) -> Expr:
+    def leftover(self, claim: Node, at: Binding) -> Expr:
         context, data = self.context, self.prover.data
         computed = [fact for line in context.computed for fact in context.read(line)]
-        if any(
-            node.symbol.name == "Φ" for f in context.facts if f.condition for node in f.claim.walk()
-        ):
+        conditions = (fact.claim for fact in context.facts if fact.condition)
+        if any(node.symbol.name == "Φ" for condition in conditions for node in condition.walk()):
             claim = self._in_the_kernel(claim, at)
         points = [str(n + 1) for n in range(data.N)]
         free = [i for i in _points(claim) if points and (i in at or i not in data.at)]
@@ -119,7 +118,7 @@ class InNumbers(InGeneral):
                 return rest
         return sympy.S.Zero
 
-    def _in_the_kernel(self, claim: Node, at: Indices) -> Node:
+    def _in_the_kernel(self, claim: Node, at: Binding) -> Node:
         """Φ has no numbers, but its inner products have, and the leftover is written in those."""
         with suppress(InvalidInputError):
             rest = Prover(self.context.facts, self.context.budget).difference(claim, at, ())
@@ -132,10 +131,10 @@ class AtRandomPoints:
     """By NumPy. A few points say nothing of an inequality, so that must be a stated one."""
 
     def __init__(self, context: Context) -> None:
-        assert context.space
-        self.context, self.sampler = context, Sampler(context.space, context.facts, context.budget)
+        assert context.domain
+        self.context, self.sampler = context, Sampler(context.domain, context.facts, context.budget)
 
-    def leftover(self, claim: Node, at: Indices) -> Expr:
+    def leftover(self, claim: Node, at: Binding) -> Expr:
         if claim.text == "=" and self.sampler.holds(claim):
             return sympy.S.Zero
         for fact in self.context.stated:

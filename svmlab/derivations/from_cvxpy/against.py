@@ -12,13 +12,14 @@ from svmlab.convex.numerics.solver import attempt
 from svmlab.convex.reading.trees import Tree, holds, is_plain, substitute
 from svmlab.convex.rewriting.duality import Minimisation
 from svmlab.derivations.algebra.parser import parse
-from svmlab.derivations.algebra.sampling import Array, Point
+from svmlab.derivations.algebra.sampling import Point
 from svmlab.derivations.algebra.tree import Node, indexed
 from svmlab.derivations.checking.context import Context
 from svmlab.derivations.checking.judge import Finding, equal, together
 from svmlab.derivations.checking.ways import AtRandomPoints
 from svmlab.derivations.from_cvxpy.leaves import Leaves, value_of
 from svmlab.derivations.steps import Check
+from svmlab.model.arrays import Matrix
 from svmlab.words.errors import ConvergenceError
 
 SCALES = (1, 1e2, 1e-2, 1e5, 1e-5)  # Of the multipliers, tried in turn: data come in any units.
@@ -79,9 +80,7 @@ def inside(
 
 def _solved(problem: cp.Problem) -> bool:
     try:
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # They are about our program, not the user's.
+        with warnings.catch_warnings(action="ignore"):  # They are not about the user's program.
             attempt(problem, {})
     except ConvergenceError:
         return False
@@ -120,7 +119,7 @@ def is_least(step: Minimisation, signs: Sequence[Constraint], leaves: Leaves) ->
 
 def _agrees_at(
     step: Minimisation,
-    fixed: Mapping[cp.Variable, Array],
+    fixed: Mapping[cp.Variable, Matrix],
     point: Point,
     leaves: Leaves,
     zero: float,
@@ -129,18 +128,12 @@ def _agrees_at(
     terms = _terms(step)
     if step.argmin is not None:  # A convex function is least where no point nearby is lower.
         best, rng = value_of(step.argmin, leaves, point), np.random.default_rng(0)
-        moves: list[Array] = [
-            np.zeros(()),
-            *(sign * NEARBY * _drawn(step.variable, rng) for sign in (1, -1) * 8),
-        ]
+        moves = [0 * best, *(sign * NEARBY * _drawn(step.variable, rng) for sign in (1, -1) * 8)]
         own = leaves.symbol(step.variable)
         there, *near = (value_of(terms, leaves, point | {own: best * (1 + m)}) for m in moves)
         error = NEARBY**3 * abs(stated)
-        return bool(
-            (stated or is_plain(step.value))
-            and abs(there - stated) <= error
-            and np.nanmin(near) >= stated - error
-        )
+        lowest = abs(there - stated) <= error and np.nanmin(near) >= stated - error
+        return bool(lowest and (stated or is_plain(step.value)))
     if bounds_of(step):
         stated = _optimum(cp.Maximize(step.value), step.conditions, fixed, leaves)
     least = _least_within(REACH, step, fixed, leaves)
@@ -153,7 +146,7 @@ def _terms(step: Minimisation) -> Tree:
 
 
 def _least_within(
-    reach: float, step: Minimisation, fixed: Mapping[cp.Variable, Array], leaves: Leaves
+    reach: float, step: Minimisation, fixed: Mapping[cp.Variable, Matrix], leaves: Leaves
 ) -> float:
     box = [cp.abs(v) <= reach for v in step.variables]
     return _optimum(cp.Minimize(_terms(step)), box, fixed, leaves)
@@ -162,18 +155,15 @@ def _least_within(
 def _optimum(
     goal: cp.Minimize | cp.Maximize,
     rules: Sequence[Constraint],
-    fixed: Mapping[cp.Variable, Array],
+    fixed: Mapping[cp.Variable, Matrix],
     leaves: Leaves,
 ) -> float:
     """The optimal value with some variables `fixed`, or NaN if the solver finds none."""
     problem = cp.Problem(goal, [*rules])
-    values = (
-        _twins(problem) | leaves.constants(problem) | {v: cp.Constant(a) for v, a in fixed.items()}
-    )
-    rules = [substitute(rule, values) for rule in rules]
-    problem = cp.Problem(
-        type(goal)(substitute(goal.expr, values)), [r for r in rules if r.variables()]
-    )
+    values: dict[Tree, Tree] = _twins(problem) | leaves.constants(problem)
+    values |= {v: cp.Constant(array) for v, array in fixed.items()}
+    rules = [new for rule in rules if (new := substitute(rule, values)).variables()]
+    problem = cp.Problem(type(goal)(substitute(goal.expr, values)), rules)
     return float(np.asarray(problem.value)) if problem.is_dcp() and _solved(problem) else np.nan
 
 
@@ -184,6 +174,6 @@ def _twins(problem: cp.Problem) -> dict[cp.Variable, cp.Variable]:
     }
 
 
-def _drawn(variable: cp.Variable, rng: np.random.Generator) -> Array:
+def _drawn(variable: cp.Variable, rng: np.random.Generator) -> Matrix:
     array = np.asarray(rng.uniform(-1, 1, variable.shape))
     return array + array.T if variable.attributes["symmetric"] else array

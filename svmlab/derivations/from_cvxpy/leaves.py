@@ -12,14 +12,15 @@ from svmlab.convex.conjugates import MatrixPower
 from svmlab.convex.reading.names import brief
 from svmlab.convex.reading.trees import Tree, dense, key, nodes, unnamed
 from svmlab.derivations.algebra import functions
-from svmlab.derivations.algebra.sampling import Array, Point
+from svmlab.derivations.algebra.sampling import Point
 from svmlab.derivations.algebra.symbols import Shape, Symbol
 from svmlab.derivations.algebra.tree import Node
+from svmlab.model.arrays import Matrix
 from svmlab.words.notation import spelled
 from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 
-RESERVED = ("max", "min", "frac", "sum", "sqrt", *functions.WORDS)  # The parser's own words.
+RESERVED = ("max", "min", "frac", "sum", "sqrt", *functions.KNOWN)  # The parser's own words.
 
 
 def tidy_name(name: str) -> str:
@@ -104,12 +105,10 @@ class Leaves:
     def ones(self, shape: tuple[int, ...]) -> Symbol:
         """An array of ones."""
         if shape not in self.symbols:
-            self.symbols[shape] = Symbol(
-                self.fresh(*("eιo" if len(shape) < 2 else "JO")), self._shape(shape)
-            )
+            name = self.fresh(*("eιo" if len(shape) < 2 else "JO"))
+            self.symbols[shape] = Symbol(name, self._shape(shape))
             self.arrays[self.symbols[shape]] = np.ones(shape)
-            size = " × ".join(map(str, shape))
-            self.legend[self.symbols[shape].name] = say("derivation.legend_ones", size=size)
+            self.legend[name] = say("derivation.legend_ones", size=" × ".join(map(str, shape)))
         return self.symbols[shape]
 
     def number(self, value: float) -> Symbol:
@@ -135,19 +134,14 @@ class Leaves:
                 style="entrywise" if entrywise else "",
                 evaluate=lambda *arrays: _applied(atom, [*arrays], () if entrywise else atom.shape),
             )
-            settings = ", ".join(
-                _setting(datum) for datum in atom.get_data() or [] if datum is not None
-            )
-            self.legend[name] = say(
-                "derivation.legend_atom", name=word, settings=f"({settings})" * bool(settings)
-            )
+            self.legend[name] = say("derivation.legend_atom", name=word, settings=_settings(atom))
         return self.symbols[who]
 
     def source(self, tree: Tree) -> Node:
         """A node whose value CVXPY computes from the tree, without any formula of ours."""
         unknowns = [self.symbol(variable) for variable in tree.variables()]
 
-        def evaluate(*values: Array) -> Array:
+        def evaluate(*values: Matrix) -> Matrix:
             return value_of(tree, self, self.arrays | dict(zip(unknowns, values)))
 
         names = tuple(Node("name", shape=symbol.shape, symbol=symbol) for symbol in unknowns)
@@ -162,18 +156,21 @@ class Leaves:
             self.symbol(leaf)
 
 
-def _setting(datum: object) -> str:
-    return re.sub(r"\s+", " ", str(getattr(datum, "value", datum)))[:40]
+def _settings(atom: Tree) -> str:
+    """What an atom takes besides its arguments, such as Huber's M, in brief."""
+    data = [getattr(datum, "value", datum) for datum in atom.get_data() or [] if datum is not None]
+    short = (re.sub(r"(?<=\.\d{6})\d+", "…", " ".join(str(datum).split()))[:40] for datum in data)
+    return f"({', '.join(short)})" if data else ""
 
 
-def _applied(atom: Tree, arrays: list[Array], shape: tuple[int, ...]) -> Array:
+def _applied(atom: Tree, arrays: list[Matrix], shape: tuple[int, ...]) -> Matrix:
     if not all(np.isfinite(array).all() for array in arrays) and not isinstance(atom, Elementwise):
         return np.full(atom.shape, np.nan)
     value = dense(atom.numeric(arrays))
     return value.reshape(shape) if shape and value.size == np.prod(shape) else value
 
 
-def value_of(tree: Tree, leaves: Leaves, point: Point) -> Array:
+def value_of(tree: Tree, leaves: Leaves, point: Point) -> Matrix:
     """The value of an expression, which leaves those of its variables as they are."""
     if isinstance(tree, cp.Constant):
         return dense(tree.value)
@@ -183,11 +180,10 @@ def value_of(tree: Tree, leaves: Leaves, point: Point) -> Array:
         return _applied(tree, [value_of(arg, leaves, point) for arg in tree.args], tree.shape)
 
 
-def _any_value(parameter: Tree) -> Array:
+def _any_value(parameter: Tree) -> Matrix:
     """For a parameter that has none yet: random, and with the sign that was declared."""
-    array = np.random.default_rng(list(map(ord, parameter.name()))).uniform(
-        0.5, 1.5, parameter.shape
-    )
+    rng = np.random.default_rng(list(map(ord, parameter.name())))
+    array = rng.uniform(0.5, 1.5, parameter.shape)
     if parameter.ndim == 2 and parameter.is_symmetric():
         array = array @ array.T + np.eye(len(array))
     return np.asarray(-array if parameter.is_nonpos() or parameter.attributes["NSD"] else array)

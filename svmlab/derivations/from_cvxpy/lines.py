@@ -18,7 +18,7 @@ from svmlab.derivations.from_cvxpy.transcribe import Transcriber, by_rows, sides
 from svmlab.words.notation import LOW, Choice, Notation
 
 
-class Lines:
+class LineWriter:
     """Writes the parts of a `duality`. `L` and `D` name the Lagrangian and the dual function."""
 
     def __init__(self, duality: Duality, notation: Choice) -> None:
@@ -52,7 +52,7 @@ class Lines:
         return Scope((*self.leaves.symbols.values(),), self.aliases, first=0)
 
     @property
-    def space(self) -> Domain:
+    def domain(self) -> Domain:
         unknowns = [s for s in self.scope.symbols if s.role in ("variable", "multiplier")]
         return Domain(self.leaves.arrays, unknowns, self.in_domain)
 
@@ -83,7 +83,7 @@ class Lines:
         for left, sign, right in (relation for rule in rules for relation in sides(rule)):
             at = ("i",) if (by_rows(left) or by_rows(right)) and left.ndim == 1 else ()
             text = f"{self.text(left, at)} {sign} {self.text(right, at)}"
-            lines.append(Line(text + ", ∀i" * bool(at), [left, right]))
+            lines.append(Line(f"{text}, ∀i" if at else text, [left, right]))
         for lower in [line for line in lines if line.text.endswith(" ≥ 0")]:
             name = lower.text.removesuffix(" ≥ 0")
             if upper := [n for n, line in enumerate(lines) if line.text.startswith(f"{name} ≤ ")]:
@@ -99,4 +99,4 @@ class Lines:
         under = f"_{{{self.names(over)}}}" if over else ""
         goal = Line(f"{sense}{under} {name}{self.text(objective)}", [objective])
         rules = self.relations(program.constraints)
-        return [goal, *(Line("s.t. " * (n == 0) + text, of) for n, (text, of) in enumerate(rules))]
+        return [goal, *(Line(f"s.t. {text}", of) for text, of in rules[:1]), *rules[1:]]

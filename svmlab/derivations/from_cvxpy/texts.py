@@ -11,7 +11,7 @@ from svmlab.derivations.algebra.writer import joined
 from svmlab.words.notation import RAISED, subscripted
 
 At = tuple[str, ...]  # An entry of an array, with ":" for a whole axis. Empty for all of it.
-SIMPLE = 1000  # The largest denominator of a number that is shown as a fraction.
+SMALL = 1000  # The largest denominator of a number that is shown as a fraction.
 READABLE = 10  # Significant digits. A number that needs more is given a letter.
 DIGITS = 14  # Of any other number: enough for the checks, and short of float64's noise.
 
@@ -48,11 +48,11 @@ def number(value: float) -> Text:
     """
     size = abs(value)
     decimal = f"{size:.{DIGITS}g}".replace("inf", "∞").replace("e+", "e")
-    simple = Fraction(size).limit_denominator(SIMPLE) if size < SIMPLE else Fraction(0)
+    simple = Fraction(size).limit_denominator(SMALL) if size < SMALL else Fraction(0)
     as_decimal = simple.denominator % 5 == 0 and len(decimal) < DIGITS
     if simple.denominator > 1 and isclose(simple, size, rel_tol=10**-DIGITS) and not as_decimal:
         return Text(str(simple), Level.PRODUCT, value < 0)
-    square = round(min(size, SIMPLE) ** 2)
+    square = round(min(size, SMALL) ** 2)
     if len(decimal) > DIGITS and isclose(size, square**0.5, rel_tol=10**-DIGITS):
         return Text(f"√{square}", Level.PRODUCT, value < 0)
     return Text(decimal, Level.PRODUCT if "e" in decimal else Level.ATOM, value < 0)
@@ -74,7 +74,7 @@ def _side_by_side(one: str, other: str) -> str:
     word = "[A-Za-z]{2}[0-9]*|[A-Za-z]_[0-9A-Za-z_]+|[\u3000-\uffff]"
     apart = re.search(f"[/√]|(\\*|{word})$", one) or re.match(f"Σ|[ij]|{word}", other)
     apart = apart or re.fullmatch("[a-z][A-Za-z]", one[-1] + other[0])
-    return one + " " * bool(apart and not one.endswith("ᵀ")) + other
+    return f"{one} {other}" if apart and not one.endswith("ᵀ") else one + other
 
 
 def product(left: Text, right: Text, entrywise: bool = False) -> Text:
@@ -123,11 +123,8 @@ def power(base: Text, exponent: float) -> Text:
 
 def barred(inside: Text, bar: str, order: str = "") -> Text:
     """A norm or an absolute value, which no sign changes."""
-    return Text(
-        f"{bar}({inside.body}){bar}{order}"
-        if bar in inside.body
-        else f"{bar}{inside.body}{bar}{order}"
-    )
+    body = f"({inside.body})" if bar in inside.body else inside.body
+    return Text(f"{bar}{body}{bar}{order}")
 
 
 def entry(array: Text, at: At) -> Text:

@@ -6,7 +6,7 @@ from cvxpy.atoms.axis_atom import AxisAtom
 from cvxpy.atoms.elementwise.elementwise import Elementwise
 
 from svmlab.convex.conjugates import MatrixPower
-from svmlab.convex.reading.trees import Tree, is_number, nodes
+from svmlab.convex.reading.trees import ZERO, Tree, is_number, nodes
 from svmlab.derivations.from_cvxpy import texts
 from svmlab.derivations.from_cvxpy.leaves import Leaves
 from svmlab.derivations.from_cvxpy.texts import At, Level, Text, barred, chain, product, transposed
@@ -147,11 +147,8 @@ class Transcriber:
             return self.text(inside, place) if at else self.array(inside)
 
         if kind == "quad_over_lin":
-            size = (
-                barred(argument(), "‖", "_F" * (axes == 2 and min(inside.shape) > 1))
-                if axes
-                else argument()
-            )
+            order = "_F" if axes == 2 and min(inside.shape) > 1 else ""
+            size = barred(argument(), "‖", order) if axes else argument()
             return texts.ratio(texts.power(size, 2), self.text(tree.args[1]))
         if kind == "Pnorm" and axes and (tree.p == 2 or (axes == 1 and tree.p > 1)):
             p = f"{float(tree.p):g}" if round(tree.p, 3) == tree.p else str(tree.p)  # 1.5, but 4/3.
@@ -159,11 +156,9 @@ class Transcriber:
             return barred(argument(), "‖", order)
         if (kind, axes) in NORMS:
             return barred(argument(), "‖", NORMS[kind, axes])
-        return (
-            Text(OF_ALL_ENTRIES[kind].format(argument()))
-            if axes and kind in OF_ALL_ENTRIES
-            else None
-        )
+        if axes and kind in OF_ALL_ENTRIES:
+            return Text(OF_ALL_ENTRIES[kind].format(argument()))
+        return None
 
     def _sum(self, summand: Tree, place: At) -> Text:
         """The sum over the axes that are ":" in the place."""
@@ -174,7 +169,7 @@ class Transcriber:
                 at[axis] = i = INDICES[self.depth]
                 self.depth += 1
                 sign = subscripted("Σ", i) if written[axis] == n else f"Σ_{{{i}=1}}^{{{n}}}"
-                signs += f"{sign} " * (n > 1)
+                signs += f"{sign} " if n > 1 else ""
         body, self.depth = self.text(summand, (*at,)), depth
         return Text(signs + body.at_least(Level.OPEN), Level.OPEN, body.negative) if signs else body
 
@@ -191,9 +186,8 @@ class Transcriber:
                 return self._matrix_product(*args)
             case "QuadForm" | "MatrixFrac" if args[0].ndim == 1:
                 x, P = map(self.array, args)
-                return chain(
-                    chain(transposed(x), P if kind == "QuadForm" else texts.power(P, -1)), x
-                )
+                P = P if kind == "QuadForm" else texts.power(P, -1)
+                return chain(chain(transposed(x), P), x)
             case "Sum" if args[0].ndim == 2 and tree.ndim == 1:
                 matrix = self.array(args[0] if tree.axis else args[0].T)
                 return chain(matrix, self._ones(args[0].shape[tree.axis]))
@@ -213,7 +207,7 @@ class Transcriber:
 
     def _list(self, stack: Tree) -> str:
         entries = [str(self.text(arg, ("1",) * arg.ndim)) for arg in stack.args]
-        return f"({', '.join(entries)}{',' * (len(entries) == 1)})"
+        return f"({', '.join(entries)})" if entries[1:] else f"({entries[0]},)"
 
     def _matrix_product(self, left: Tree, right: Tree) -> Text:
         if left.ndim == right.ndim == 1:
@@ -226,9 +220,8 @@ class Transcriber:
             return product(self.text(right), self.array(left))
         column, row = _as_vector(left), _as_vector(right)
         if left.shape[1] == 1 and column is not None and row is not None:
-            return chain(self.array(column), transposed(self.array(row)))._replace(
-                level=Level.PRODUCT
-            )
+            outer = chain(self.array(column), transposed(self.array(row)))
+            return outer._replace(level=Level.PRODUCT)
         return chain(self.array(left), self.array(right))
 
     def _function(self, tree: Tree) -> Text:
@@ -261,34 +254,32 @@ def _run(key: slice, length: int) -> str:
 
 def sides(rule: Tree) -> list[tuple[Tree, str, Tree]]:
     """A constraint as relations, each with its left side, its sign and its right side."""
-    args, zero = rule.args, cp.Constant(0)
+    args = rule.args
     match _kind(rule):
         case "PSD":
-            return [(args[0], "⪰", zero)]
+            return [(args[0], "⪰", ZERO)]
         case "SOC":
             axis = rule.axis if args[1].ndim == 2 else None
             return [(cp.norm(args[1], 2, axis) if args[1].ndim else cp.abs(args[1]), "≤", args[0])]
         case "RSOC":
             t, u, X = args
             squares = cp.sum(cp.square(X), rule.axis if X.ndim == 2 else None)
-            return [(squares, "≤", 2 * cp.multiply(t, u)), (t, "≥", zero), (u, "≥", zero)]
+            return [(squares, "≤", 2 * cp.multiply(t, u)), (t, "≥", ZERO), (u, "≥", ZERO)]
         case "ExpCone":
             x, y, z = args
-            return [(cp.multiply(y, cp.exp(x / y)), "≤", z), (y, "≥", zero)]
+            return [(cp.multiply(y, cp.exp(x / y)), "≤", z), (y, "≥", ZERO)]
         case "PowCone3D":
             (x, y, z), a = args, rule.alpha.value
             if np.ptp(a) == 0:
-                mean: Tree = cp.multiply(
-                    cp.power(x, float(a.max())), cp.power(y, 1 - float(a.max()))
-                )
+                share = float(a.max())
+                mean: Tree = cp.multiply(cp.power(x, share), cp.power(y, 1 - share))
             else:
                 mean = cp.exp(cp.multiply(a, cp.log(x)) + cp.multiply(1 - a, cp.log(y)))
             return [(mean, "≥", cp.abs(z))]
         case "PowConeND":
             logs = cp.multiply(rule.alpha.value, cp.log(args[0]))
-            return [
-                (cp.exp(cp.sum(logs, rule.axis if logs.ndim > 1 else None)), "≥", cp.abs(args[1]))
-            ]
+            mean = cp.exp(cp.sum(logs, rule.axis if logs.ndim > 1 else None))
+            return [(mean, "≥", cp.abs(args[1]))]
     # CVXPY keeps a ≥ b as b ≤ a. People put the longer side with the variables first.
     left, right = args
     weight = [

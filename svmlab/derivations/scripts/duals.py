@@ -10,7 +10,7 @@ from cvxpy.atoms.affine.add_expr import AddExpression
 from svmlab.convex import dualize
 from svmlab.convex.reading.program import Key
 from svmlab.convex.rewriting.duality import Minimisation
-from svmlab.derivations.algebra.numbers import EVERY_POINT, Data
+from svmlab.derivations.algebra.numbers import EVERY_POINT, Valuation
 from svmlab.derivations.algebra.prover import Prover
 from svmlab.derivations.algebra.writer import joined
 from svmlab.derivations.checking import checks
@@ -18,7 +18,7 @@ from svmlab.derivations.checking.context import Context
 from svmlab.derivations.checking.judge import unknowns
 from svmlab.derivations.from_cvxpy.transcribe import sides
 from svmlab.derivations.proof import STATIONARITY, Proof
-from svmlab.derivations.scripts.indexed import Indexed, per_point
+from svmlab.derivations.scripts.indexed import Indexed, for_each_point, per_point
 from svmlab.words.notation import Notation, subscripted
 
 KERNEL = "K(xᵢ, xⱼ)"
@@ -32,7 +32,7 @@ def _multiplier_names(primal: cp.Problem) -> dict[Key, str]:
     names: dict[Key, str] = {}
     for rule in primal.constraints:
         name = "alpha" if len(rule.variables()) > 1 else "mu" if per_point(rule) else "delta"
-        names[rule] = name + "_star" * (name in names.values())
+        names[rule] = f"{name}_star" if name in names.values() else name
     return names
 
 
@@ -115,7 +115,7 @@ class DualSteps:
             alone = v == "ξᵢ" and "ξᵢ*" not in names
             proof.algebra("by_xi" if alone else "by", f"∂L/∂{v} = {slope}", show=show, name=v)
         zeros = [f"∂L/∂{v} = 0" for v in names]
-        each = [zero + EVERY_POINT * per_point(step.variable) for zero, step in zip(zeros, steps)]
+        each = [for_each_point(zero, step.variable) for zero, step in zip(zeros, steps)]
         proof.state(*each, condition=STATIONARITY)
         proof.add("theorem", "stationary", [", ".join(zeros)], show=[])
 
@@ -142,7 +142,7 @@ class DualSteps:
                 return self.write.equation(dropped.multiplier, dropped.value)
         return self.write.relation(step.conditions[0])
 
-    def kernel(self, data: Data | None) -> None:
+    def kernel(self, data: Valuation | None) -> None:
         """From here on the points appear only in K, which has numbers, as Φ had not."""
         proof, count = self.proof, data.N if data else 0
         gram = [subscripted("K", i, j) for i in range(1, count + 1) for j in range(i, count + 1)]

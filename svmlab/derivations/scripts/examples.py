@@ -1,6 +1,6 @@
 """What the derivations need of a problem that is to supply their numbers."""
 
-from svmlab.derivations.algebra.numbers import Data
+from svmlab.derivations.algebra.numbers import Valuation
 from svmlab.exact import solve_exact
 from svmlab.model.kernels import Linear, Polynomial
 from svmlab.model.problem import Problem
@@ -12,7 +12,7 @@ from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 
 
-def data_of(problem: Problem | None, *, linear: bool, hard: bool | None = None) -> Data | None:
+def data_of(problem: Problem | None, *, linear: bool, hard: bool | None = None) -> Valuation | None:
     """A problem's numbers, if it is of the kind that the derivation is about."""
     if problem is None:
         return None
@@ -21,7 +21,7 @@ def data_of(problem: Problem | None, *, linear: bool, hard: bool | None = None) 
     if hard not in (None, problem.hard):
         key = "derivation.needs_hard" if hard else "derivation.needs_soft"
         raise InvalidInputError(say(key, C=show(problem.C)))
-    return Data.of(problem)
+    return Valuation.of(problem)
 
 
 def optimum(problem: Problem) -> Solution:

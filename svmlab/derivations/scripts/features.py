@@ -3,27 +3,28 @@
 import math
 from collections import Counter
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import cast
 
 import sympy
+from sympy import Expr
 
-from svmlab.derivations.algebra.normal import Expr, entry
-from svmlab.derivations.algebra.numbers import Calculator, Data, rational
-from svmlab.derivations.algebra.writer import is_rounded, stated, written
+from svmlab.derivations.algebra.normal import entry
+from svmlab.derivations.algebra.numbers import Calculator, Valuation, rational
+from svmlab.derivations.algebra.writer import is_rounded, joined, stated, written
 from svmlab.derivations.proof import Proof
+from svmlab.model.arrays import Vector
 from svmlab.model.kernels import Polynomial, feature_count
 from svmlab.model.problem import Problem
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.notation import RAISED, subscripted
 from svmlab.words.phrases import say
 
-MOST_FEATURES, HIGHEST_DEGREE = 35, 10
+LONGEST_MAP, HIGHEST_DEGREE = 35, 10
 
 
 def polynomial_features(proof: Proof, problem: Problem | None) -> None:
     """Degree 2 in any dimension, then the problem's own kernel or else (x·z)² in the plane."""
-    if problem:
-        _require_short_map(problem)
+    kernel = _with_a_short_map(problem) if problem else Polynomial(degree=2, gamma=1, coef0=0)
     proof.assume("Kᵢⱼ = Φ(xᵢ)·Φ(xⱼ)")
     square = "(γ(x·z) + c)²"
     proof.algebra("binomial", f"{square} = c² + 2γc(x·z) + γ²(x·z)²")
@@ -33,11 +34,10 @@ def polynomial_features(proof: Proof, problem: Problem | None) -> None:
     quadratic = "Σₖ Σₗ (γx^(k) x^(l))(γz^(k) z^(l))"
     proof.algebra("separate", f"{square} = c·c + {linear} + {quadratic}")
 
-    kernel: Any = problem.rational.kernel if problem else Polynomial(degree=2, gamma=1, coef0=0)
     proof.d = d = problem.X.shape[1] if problem else 2
     gamma, c = rational(kernel.gamma), rational(kernel.coef0)
     base = "x·z" if gamma == 1 else f"{_exactly(gamma)} (x·z)"
-    power = f"({base}{f' + {_exactly(c)}' * bool(c)})" + str(kernel.degree).translate(RAISED)
+    power = f"({joined([base, _exactly(c)])})" + str(kernel.degree).translate(RAISED)
     of_x, of_z = (_features(point, d, kernel.degree, gamma, c) for point in "xz")
     paired = " + ".join(f"({a})({b})" for a, b in zip(of_x, of_z))
     proof.algebra("multiply_out", f"{power} = {paired}", d=d, degree=kernel.degree)
@@ -45,20 +45,20 @@ def polynomial_features(proof: Proof, problem: Problem | None) -> None:
     lines.append(f"K(x, z) = Φ(x)·Φ(z) = {power}")
     proof.assume(f"K(x, z) = {power}")
     images = [_image(i, x, of_x) for i, x in enumerate(problem.rational.X)] if problem else []
-    numbers = images * bool(of_x[1:])
+    numbers = images if of_x[1:] else []
     proof.suppose("definition", "feature_map", *lines, numbers=numbers, count=len(of_x))
 
 
-def _require_short_map(problem: Problem) -> None:
+def _with_a_short_map(problem: Problem) -> Polynomial:
+    """The problem's kernel, in fractions, if its Φ can be written out."""
     kernel = problem.kernel
     if not isinstance(kernel, Polynomial) or kernel.coef0 < 0:
         raise InvalidInputError(say("derivation.needs_polynomial", kernel=kernel))
-    count = feature_count(kernel, problem.X)
-    if count > MOST_FEATURES or kernel.degree > HIGHEST_DEGREE:
-        limits = {"limit": MOST_FEATURES, "highest": HIGHEST_DEGREE}
-        raise InvalidInputError(
-            say("derivation.many_features", count=count, degree=kernel.degree, **limits)
-        )
+    count, degree = feature_count(kernel, problem.X), kernel.degree
+    if count > LONGEST_MAP or degree > HIGHEST_DEGREE:
+        sizes = {"count": count, "limit": LONGEST_MAP, "highest": HIGHEST_DEGREE}
+        raise InvalidInputError(say("derivation.many_features", degree=degree, **sizes))
+    return cast(Polynomial, problem.rational.kernel)
 
 
 def _exactly(number: Expr) -> str:
@@ -80,7 +80,7 @@ def _features(point: str, d: int, degree: int, gamma: Expr, c: Expr) -> list[str
     return features
 
 
-def _image(i: int, x: Any, features: list[str]) -> str:
+def _image(i: int, x: Vector, features: list[str]) -> str:
     components = [(entry("x", "x", str(k)), value) for k, value in enumerate(x, 1)]
-    calculator = Calculator(Data(0, len(x)).knowing(*components))
+    calculator = Calculator(Valuation(0, len(x)).knowing(*components))
     return stated(f"Φ({subscripted('x', i + 1)})", *map(calculator.number, features))

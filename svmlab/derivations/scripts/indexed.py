@@ -6,10 +6,11 @@ from dataclasses import replace
 import cvxpy as cp
 import sympy
 from cvxpy import Constraint
+from sympy import Expr
 
 from svmlab.convex.reading.trees import Tree
 from svmlab.convex.rewriting.duality import Duality
-from svmlab.derivations.algebra.normal import ANY, Expr
+from svmlab.derivations.algebra.normal import ANY
 from svmlab.derivations.algebra.numbers import EVERY_POINT
 from svmlab.derivations.algebra.parser import parse
 from svmlab.derivations.algebra.prover import Prover
@@ -32,6 +33,11 @@ class Bracketed(Prover):
 
     def total(self, polynomial: Expr, index: str) -> Expr:
         return super().total(sympy.expand(polynomial), index)
+
+
+def for_each_point(line: str, tree: Tree) -> str:
+    """A line about a variable or a constraint, with ∀i if that has an entry for each point."""
+    return line + EVERY_POINT if per_point(tree) else line
 
 
 def per_point(tree: Tree | Constraint) -> bool:
@@ -73,24 +79,22 @@ class Indexed:
         return ",".join(self.leaves.symbol(variable).name for variable in variables)
 
     def equation(self, variable: cp.Variable, value: Tree) -> str:
-        return f"{self.text(variable)} = {self.text(value)}" + EVERY_POINT * per_point(variable)
+        return for_each_point(f"{self.text(variable)} = {self.text(value)}", variable)
 
     def relation(self, rule: Constraint) -> str:
         [(left, sign, right)] = sides(rule)
         one, other = (self.text(side, Bracketed()) for side in (left, right))
-        return f"{one} {sign} {other}" + EVERY_POINT * per_point(rule)
+        return for_each_point(f"{one} {sign} {other}", rule)
 
     def priced(self, rule: Constraint, multiplier: cp.Variable) -> tuple[str, str]:
         """A constraint's term of the Lagrangian, and its product in complementary slackness."""
         [(left, sign, right)] = sides(rule)
         one, other = (book_terms(self.value(side, Bracketed())) for side in (left, right))
         difference = joined(as_in_books(t, self.scope) for t in [*one, *(-t for t in other)])
-        name = self.text(multiplier)
-        product = (
-            name + " " * ("*" in name) + (f"({difference})" if " " in difference else difference)
-        )
-        term = "−" * (sign == "≥") + "Σᵢ " * per_point(rule) + product
-        return term, f"{product} = 0" + EVERY_POINT * per_point(rule)
+        name = self.text(multiplier).replace("*", "* ")
+        product = f"{name}({difference})" if " " in difference else name + difference
+        term = f"Σᵢ {product}" if per_point(rule) else product
+        return f"−{term}" if sign == "≥" else term, for_each_point(f"{product} = 0", rule)
 
     def linear_part(self, variable: cp.Variable, coefficient: Tree) -> str:
         """A variable times its coefficient."""
@@ -100,4 +104,5 @@ class Indexed:
             return f"Σᵢ ({c}){v}" if several else self.text(f"Σᵢ ({c}){v}")
         if several:
             return f"{v}({c})"
-        return "−" * c.startswith("−") + v + ("·" if variable.ndim else " ") + c.removeprefix("−")
+        product = v + ("·" if variable.ndim else " ") + c.removeprefix("−")
+        return f"−{product}" if c.startswith("−") else product

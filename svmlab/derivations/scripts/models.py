@@ -13,7 +13,7 @@ from svmlab.model.base import Model
 from svmlab.model.problem import Problem
 from svmlab.words.notation import Notation
 
-POINTS = np.arange(N * D, dtype=float).reshape(N, D)  # Only their name and their shape are used.
+ANY_POINTS = np.arange(N * D, dtype=float).reshape(N, D)  # Only their name and shape count.
 
 
 def _stand_in(problem: Model) -> cp.Problem:
@@ -24,7 +24,7 @@ def _stand_in(problem: Model) -> cp.Problem:
     changes = {name: np.asarray(given[name])[rows] for name in problem.per_point}
     plain = problem.weights is None and (problem.counts == 1).all()
     weights = None if plain else np.arange(N) // 2 + 1  # The classes weigh the same.
-    return primal(problem.replace(X=POINTS, kernel=None, weights=weights, **changes))
+    return primal(problem.replace(X=ANY_POINTS, kernel=None, weights=weights, **changes))
 
 
 def named_dual(name: str, problem: Problem | None, lang: str, notation: Notation) -> Proof:
@@ -32,7 +32,7 @@ def named_dual(name: str, problem: Problem | None, lang: str, notation: Notation
     mapped = name == "kernel_dual"
     soft = not (problem and problem.hard) if mapped else name == "soft_margin_dual"
     data = data_of(problem, linear=not mapped, hard=not soft)
-    model = Problem(POINTS, np.resize([1, -1], N), C=1 if soft else None)
+    model = Problem(ANY_POINTS, np.resize([1, -1], N), C=1 if soft else None)
     steps = DualSteps(primal(model), mapped, lang, notation)
     steps.proof.data = None if mapped else data
     steps.lagrangian("feature_primal" if mapped else "soft_primal" if soft else "hard_primal")

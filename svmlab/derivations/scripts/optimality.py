@@ -13,6 +13,11 @@ from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 
 
+def _stationarity(point: str, soft: bool) -> list[str]:
+    lines = [f"w = Σᵢ αᵢyᵢ{point}", "Σᵢ αᵢyᵢ = 0"]
+    return [*lines, "μᵢ = C − αᵢ, ∀i"] if soft else lines
+
+
 def bias(proof: Proof, problem: Problem | None) -> None:
     """b from a free support vector xⱼ, with a soft margin unless the problem's is hard."""
     soft, linear = not (problem and problem.hard), not problem or problem.linear
@@ -29,14 +34,14 @@ def bias(proof: Proof, problem: Problem | None) -> None:
         chosen = [", ".join(f"{value[0]}ⱼ = {value}" for value in values)]
 
     w = f"w = Σᵢ αᵢyᵢ{x_i}"
-    tight, no_slack = f"αⱼ(yⱼ(w·{x_j} + b) − 1{' + ξⱼ' * soft}) = 0", "(C − αⱼ)ξⱼ = 0"
-    known = each("α", problem) + ["w"] * linear
+    slack, no_slack = " + ξⱼ" if soft else "", "(C − αⱼ)ξⱼ = 0"
+    tight = f"αⱼ(yⱼ(w·{x_j} + b) − 1{slack}) = 0"
+    known = [*each("α", problem), "w"] if linear else each("α", problem)
     proof.classifier(linear)
-    proof.assume(w, "Σᵢ αᵢyᵢ = 0", *["μᵢ = C − αᵢ, ∀i"] * soft, condition=STATIONARITY)
+    proof.assume(*_stationarity(x_i, soft), condition=STATIONARITY)
     proof.state("0 ≤ αᵢ ≤ C, ∀i" if soft else "αᵢ ≥ 0, ∀i", condition="feasibility")
-    proof.suppose(
-        "theorem", "kkt", w, tight, *[no_slack] * soft, condition="complementarity", show=known
-    )
+    lines = [w, tight, no_slack] if soft else [w, tight]
+    proof.suppose("theorem", "kkt", *lines, condition="complementarity", show=known)
     inside = "0 < αⱼ < C" if soft else "αⱼ > 0"
     proof.suppose("definition", "free" if soft else "support", inside, numbers=chosen)
     if soft:
@@ -44,7 +49,7 @@ def bias(proof: Proof, problem: Problem | None) -> None:
     on_margin = f"yⱼ(w·{x_j} + b) = 1"
     proof.rearrange("on_margin", (on_margin, tight, "1/αⱼ"), condition="chosen", show=[])
     solved = (f"b = yⱼ − w·{x_j}", on_margin, "yⱼ")
-    proof.rearrange("label_squared", solved, condition="chosen", show=["w·xⱼ"] * linear)
+    proof.rearrange("label_squared", solved, condition="chosen", show=["w·xⱼ"] if linear else [])
     total = "Σᵢ αᵢyᵢ" + ("(xᵢ·xⱼ)" if linear else "K(xᵢ, xⱼ)")
     numbers = []
     if proof.data:
@@ -57,10 +62,10 @@ def duality_gap(proof: Proof, problem: Problem | None) -> None:
     """P − D is a sum of complementarity terms."""
     soft = not (problem and problem.hard)
     proof.data = data_of(problem, linear=True)
-    penalty, slack, priced = " + C Σᵢ ξᵢ" * soft, " + ξᵢ" * soft, " + Σᵢ μᵢξᵢ" * soft
+    penalty, slack, priced = (" + C Σᵢ ξᵢ", " + ξᵢ", " + Σᵢ μᵢξᵢ") if soft else ("", "", "")
     proof.classifier(linear=True)
     proof.define("objectives", f"P = 1/2 ‖w‖²{penalty}", f"D = {dual_objective('(xᵢ·xⱼ)')}")
-    conditions = ["w = Σᵢ αᵢyᵢxᵢ", "Σᵢ αᵢyᵢ = 0", *["μᵢ = C − αᵢ, ∀i"] * soft]
+    conditions = _stationarity("xᵢ", soft)
     proof.assume(*conditions, condition=STATIONARITY)
     proof.add("definition", "suppose_stationary", conditions)
     proof.algebra("norm", "Σᵢ Σⱼ αᵢαⱼyᵢyⱼ(xᵢ·xⱼ) = ‖w‖²", show=[])
@@ -68,12 +73,12 @@ def duality_gap(proof: Proof, problem: Problem | None) -> None:
     proof.algebra("norm_again", "‖w‖² = Σᵢ αᵢyᵢ(w·xᵢ + b)", show=[])
     surplus = f"yᵢ(w·xᵢ + b) − 1{slack}"
     proof.algebra("soft_gap" if soft else "gap", f"P − D = Σᵢ αᵢ({surplus}){priced}", show=[])
-    products = [f"αᵢ({surplus})", *["μᵢξᵢ"] * soft]
+    products = [f"αᵢ({surplus})", "μᵢξᵢ"] if soft else [f"αᵢ({surplus})"]
     lines = ["P − D ≥ 0", *(f"{product} ≥ 0, ∀i" for product in products)]
-    feasible = [f"{surplus} ≥ 0, ∀i", "αᵢ ≥ 0, ∀i", *["ξᵢ ≥ 0, ∀i", "μᵢ ≥ 0, ∀i"] * soft]
+    factors = [surplus, "αᵢ", "ξᵢ", "μᵢ"] if soft else [surplus, "αᵢ"]
     proof.no_gap()
     proof.state(*(f"{product} = 0, ∀i" for product in products), condition="complementarity")
-    proof.state(*feasible, condition="feasibility")
+    proof.state(*(f"{factor} ≥ 0, ∀i" for factor in factors), condition="feasibility")
     proof.suppose("theorem", "nonnegative", *lines, condition="feasibility", show=[])
     if problem and proof.data:
         solution = optimum(problem)

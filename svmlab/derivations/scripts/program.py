@@ -16,7 +16,7 @@ from svmlab.derivations.algebra.writer import joined
 from svmlab.derivations.checking import checks
 from svmlab.derivations.checking.context import RESTATEMENT, Context
 from svmlab.derivations.from_cvxpy.against import Line, agrees, bounds_of, is_least
-from svmlab.derivations.from_cvxpy.lines import Lines
+from svmlab.derivations.from_cvxpy.lines import LineWriter
 from svmlab.derivations.from_cvxpy.transcribe import sides
 from svmlab.derivations.proof import STATIONARITY, Proof
 from svmlab.derivations.steps import Check, Kind
@@ -28,7 +28,7 @@ class ProgramSteps:
     """The `steps` of a `duality`, and their `legend`."""
 
     def __init__(self, duality: Duality, lang: str, notation: Choice) -> None:
-        self.duality, self.write = duality, Lines(duality, notation)
+        self.duality, self.write = duality, LineWriter(duality, notation)
         self.proof, self.explained = Proof(Scope(()), lang), set[str]()
         self.variables = duality.primal.variables()
         self.multipliers = [v for multiplier in duality.multipliers for v in multiplier.variables]
@@ -41,7 +41,7 @@ class ProgramSteps:
 
         def for_typing(context: Context) -> Context:
             """A typed line may use a later step's symbols, or do without the new variables."""
-            context = replace(context, scope=last.scope, space=last.space)
+            context = replace(context, scope=last.scope, domain=last.domain)
             return context.assuming(*definitions, condition=RESTATEMENT)
 
         self.steps = tuple(replace(s, context=for_typing(s.context)) for s in self.proof.steps)
@@ -49,7 +49,7 @@ class ProgramSteps:
     @property
     def known(self) -> Context:
         """What is known, with every symbol that has been written so far."""
-        return replace(self.proof.context, scope=self.write.scope, space=self.write.space)
+        return replace(self.proof.context, scope=self.write.scope, domain=self.write.domain)
 
     def state(self, *lines: Line | str, condition: str = "") -> None:
         self.proof.context = self.known.stating(*map(_text, lines), condition=condition)
@@ -103,14 +103,13 @@ class ProgramSteps:
         self.state(*signs)
         key = "program_lagrangian" if self.multipliers else "no_constraints"
         cones = any(isinstance(m.constraint, CONES) for m in d.multipliers)
-        notes = [say("derivation.cone")] * cones
+        notes = [say("derivation.cone")] if cones else []
         self.add("definition", key, [line, *signs], *notes, check=check, subject=L)
         if self.multipliers:
             signed = write.names(v for v in self.multipliers if v.id in write.leaves.nonnegative)
-            others = [
-                write.name(v) for v in self.multipliers if v.id not in write.leaves.nonnegative
-            ]
-            highest = f"max_{{{','.join([f'{signed}≥0'] * bool(signed) + others)}}}"
+            free = write.names(v for v in self.multipliers if v.id not in write.leaves.nonnegative)
+            under = f"{signed}≥0,{free}".rstrip(",") if signed else free
+            highest = f"max_{{{under}}}"
             weak = f"{self.lowest} {highest} {L} ≥ {highest} {self.lowest} {L}"
             sign = "≥" if d.stated.objective.NAME == "minimize" else "≤"
             self.state(weak, f"{write.p} {sign} {write.d}")
@@ -126,7 +125,7 @@ class ProgramSteps:
             (self._linear if step.rule == "linear" else self._conjugate)(step)
 
         names = write.names(dict.fromkeys([*self.multipliers, *d.function.variables()]))
-        line = f"{D}{f'({names})' * bool(names)} = {write.text(d.function)}"
+        line = (f"{D}({names})" if names else D) + f" = {write.text(d.function)}"
         values = joined(map(write.text, [d.constant, *(step.value for step in d.minimisations)]))
         check = checks.defines(self.known, parse(f"{D} = {values}", write.scope))
         self.assume(line)
@@ -135,10 +134,8 @@ class ProgramSteps:
 
     def _linear(self, step: Minimisation) -> None:
         write, v = self.write, self.write.name(step.variable)
-        slope, zero = (
-            f"∂{write.L}/∂{v} = {write.text.array(step.coefficient)}",
-            f"∂{write.L}/∂{v} = 0",
-        )
+        slope = f"∂{write.L}/∂{v} = {write.text.array(step.coefficient)}"
+        zero = f"∂{write.L}/∂{v} = 0"
         conditions = write.relations(step.conditions)
         vanishes = checks.equivalent(self.known, self.known.read(zero) if conditions else [])
         check = checks.both(checks.follows(self.known), vanishes)
@@ -161,9 +158,10 @@ class ProgramSteps:
         self.assume(*conditions, *argmin, condition=STATIONARITY)
         if argmin:
             self.state(f"∂{write.L}/∂{write.name(step.variable)} = 0", condition=STATIONARITY)
-        key = "conjugate" + ("_if" * bool(conditions) + "_at" * bool(argmin) or "_only")
-        notes = [say("derivation.using")] * (step.using is not None)
-        notes += [say("derivation.tight", name=write.names(bounds, ", "))] * bool(bounds)
+        key = "conjugate_if" if conditions else "conjugate" if argmin else "conjugate_only"
+        key += "_at" if argmin else ""
+        notes = [] if step.using is None else [say("derivation.using")]
+        notes += [say("derivation.tight", name=write.names(bounds, ", "))] if bounds else []
         name, function = write.names(step.variables, ", "), say(f"derivation.atom_{step.rule}")
         self.add("conjugate", key, lines, *notes, check=check, name=name, function=function)
 
@@ -185,10 +183,9 @@ class ProgramSteps:
         name = f"{D}({write.names(variables)}) = " if variables and maximum else ""
         lines = write.program(d.dual, variables, name)
         # Its objective is D, with the formulas put in for the multipliers that dropped out.
-        same = f"{'−' * (not maximum)}{D} = {write.text(d.dual.objective.expr)}"
-        formulas = replace(
-            self.known, facts=(*(f for f in self.known.facts if f.is_rule),), stated=()
-        )
+        same = f"{'' if maximum else '−'}{D} = {write.text(d.dual.objective.expr)}"
+        rules = tuple(fact for fact in self.known.facts if fact.is_rule)
+        formulas = replace(self.known, facts=rules, stated=())
         check = checks.and_also(self.agreeing(lines), lambda: checks.follows(formulas)([same]))
         self.state(*lines)
         key = "program_dual" if maximum else "program_dual_of_maximum"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from svmlab.derivations.algebra.normal import entry
-from svmlab.derivations.algebra.numbers import Calculator, Data, rational
+from svmlab.derivations.algebra.numbers import Calculator, Valuation, rational
 from svmlab.derivations.proof import Proof
 from svmlab.derivations.scripts.examples import dual_objective, each
 from svmlab.model.problem import Problem
@@ -75,9 +75,9 @@ def smo_update(proof: Proof, source: Problem | textbook.Step | None) -> None:
         proof.define("middle_bias", f"b^new = ({b1} + {b2})/2")
 
 
-def _before(step: textbook.Step) -> Data:
+def _before(step: textbook.Step) -> Valuation:
     """The multipliers and the bias that a step started from."""
-    data = Data.of(step.problem).knowing(α=step.before.tolist())
+    data = Valuation.of(step.problem).knowing(α=step.before.tolist())
     i = str(step.i + 1)
     scores = f"Σⱼ αⱼyⱼ{subscripted('K', i, 'j')} − {subscripted('y', i)}"
     b = rational(step.E_i) - Calculator(data).number(scores)
@@ -126,5 +126,5 @@ def _clip(proof: Proof, problem: Problem | None, name: Callable[..., str], slope
         if slope:
             clipped = "H" if value(slope) > 0 else "L" if value(slope) < 0 else a2
         proof.data = proof.data.knowing((entry("t"), value(f"{clipped} − {a2}")))
-    proof.state(f"L ≤ {a2}^new" + " ≤ H" * ("H" in ends))
+    proof.state(f"L ≤ {a2}^new ≤ H" if "H" in ends else f"L ≤ {a2}^new")
     proof.suppose("theorem", "clip", f"{a2}^new = {clipped}", show=[f"{a2}^new", "t"])

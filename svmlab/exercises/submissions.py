@@ -1,4 +1,4 @@
-"""A class's answers, sorted into a script per sheet. Whatever is in doubt is set aside."""
+"""A class's answers, sorted into a submission per sheet. What is in doubt is set aside."""
 
 import re
 from collections import defaultdict
@@ -23,7 +23,7 @@ MARKED_AS_TEXT = re.compile(r"'(.*)|=\"(.*)\"")
 
 
 @dataclass(frozen=True)
-class Answer:
+class Reply:
     """A row of the table. `doubt` says why it cannot be marked as it stands."""
 
     row: str
@@ -33,47 +33,50 @@ class Answer:
 
 
 @dataclass
-class Script:
+class Submission:
     """One sheet's `answers` by kind and quantity, any rows that fit none, and the other columns."""
 
-    answers: dict[tuple[str, str], Answer] = field(default_factory=dict)
-    strays: list[Answer] = field(default_factory=list)
+    answers: dict[tuple[str, str], Reply] = field(default_factory=dict)
+    strays: list[Reply] = field(default_factory=list)
     details: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
-    def add(self, kind: str, name: str, answer: Answer) -> None:
+    def add(self, kind: str, name: str, answer: Reply) -> None:
         """Enter an answer. Two different ones may be two students', so neither is chosen."""
         first = self.answers.setdefault((kind, name), answer)
         if first.text != answer.text:
             rows, texts = f"{first.row}, {answer.row}", f"{first.text} | {answer.text}"
-            self.answers[kind, name] = Answer(rows, first.question, texts, say("mark.twice"))
+            self.answers[kind, name] = Reply(rows, first.question, texts, say("mark.twice"))
 
 
 def sort_answers(
     tables: dict[str, Rows], sheets: dict[int, list[Exercise]]
-) -> tuple[dict[int, Script], list[Answer]]:
-    """Each sheet's script, and the rows that belong to no sheet."""
-    scripts, lost = {n: Script() for n in sheets}, []
+) -> tuple[dict[int, Submission], list[Reply]]:
+    """Each sheet's submission, and the rows that belong to no sheet."""
+    handed_in, lost = {n: Submission() for n in sheets}, []
     for row, cells, details, doubt in _rows(tables):
         sheet, kind, quantity, text = cells
         if marked := MARKED_AS_TEXT.fullmatch(text):
             text = marked[1] or marked[2] or ""
-        answer = Answer(row, f"{sheet} {kind} {quantity}", text, doubt or _spoiled(text))
+        answer = Reply(row, f"{sheet} {kind} {quantity}", text, doubt or _spoiled(text))
         number = SHEET.fullmatch(sheet)
         if not number or (n := int(number[1])) not in sheets:
             lost.append(replace(answer, doubt=say("mark.no_sheet")))
             continue
         for column, cell in details.items():
-            scripts[n].details[column].add(cell)
-        exercise = _exercise(kind, sheets[n])
+            handed_in[n].details[column].add(cell)
+        numbered = enumerate(sheets[n], 1)
+        exercise = next((e for k, e in numbered if _is_called(kind, e.title, e.kind, str(k))), None)
+        asked = exercise.answers if exercise else {}
+        name = next((name for name in asked if _is_called(quantity, title(name), name)), None)
         if not exercise:
             kinds = ", ".join(other.kind for other in sheets[n])
-            scripts[n].strays.append(replace(answer, doubt=say("mark.no_kind", kinds=kinds)))
-        elif not (name := _quantity(quantity, exercise)):
-            names = ", ".join(exercise.answers)
-            scripts[n].strays.append(replace(answer, doubt=say("mark.no_quantity", names=names)))
+            handed_in[n].strays.append(replace(answer, doubt=say("mark.no_kind", kinds=kinds)))
+        elif not name:
+            names = ", ".join(asked)
+            handed_in[n].strays.append(replace(answer, doubt=say("mark.no_quantity", names=names)))
         elif text or doubt:
-            scripts[n].add(exercise.kind, name, answer)
-    return scripts, lost
+            handed_in[n].add(exercise.kind, name, answer)
+    return handed_in, lost
 
 
 def _rows(tables: dict[str, Rows]) -> Iterator[tuple[str, list[str], dict[str, str], str]]:
@@ -104,26 +107,13 @@ def _rows(tables: dict[str, Rows]) -> Iterator[tuple[str, list[str], dict[str, s
                 yield where, [*above, *rest], details, say("mark.spilled") if spilled else ""
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", normalize("NFKC", name)).casefold()
+def _is_called(cell: str, phrase: str, *names: str) -> bool:
+    """Whether a cell holds a phrase, in either language, or one of some other names."""
 
+    def plain(name: str) -> str:
+        return re.sub(r"[\W_]", "", normalize("NFKC", name)).casefold()
 
-def _exercise(cell: str, exercises: list[Exercise]) -> Exercise | None:
-    """By its kind, its title or its number on the sheet."""
-    for k, exercise in enumerate(exercises, 1):
-        titles = (translate(exercise.title, lang) for lang in LANGUAGES)
-        if _plain(cell) in map(_plain, [exercise.kind, str(k), *titles]):
-            return exercise
-    return None
-
-
-def _quantity(cell: str, exercise: Exercise) -> str | None:
-    """By its name in the key, or as it is typeset."""
-    for name in exercise.answers:
-        titles = (translate(title(name), lang) for lang in LANGUAGES)
-        if _plain(cell) in map(_plain, [name, *titles]):
-            return name
-    return None
+    return plain(cell) in map(plain, [*names, *(translate(phrase, lang) for lang in LANGUAGES)])
 
 
 def _spoiled(text: str) -> str:
