@@ -114,7 +114,7 @@ class Judge:
             return np.full_like(pull, self.unit)
         return np.maximum(pull, max(pull[pull > 0].min(), FAINTEST * pull.max()))
 
-    def _terms(self, multipliers: Multipliers) -> list[tuple[Vector, Tree]]:
+    def _terms(self, multipliers: Multipliers) -> list[tuple[Vector, Expression]]:
         pairs = [pair for rule, values in multipliers.items() for pair in zip(values, rule.parts)]
         return [(values, part) for values, part in pairs if values.any()]
 

@@ -49,7 +49,7 @@ class MatrixPower(cp.Constant):
         return True
 
 
-def invertible(P: Tree) -> bool:
+def invertible(P: Expression) -> bool:
     """Whether the matrix of a quadratic form is safely positive definite."""
     values = np.linalg.eigvalsh(dense(P.value))
     if values[0] < -WELL_CONDITIONED * abs(values).max():
@@ -65,7 +65,7 @@ def _between(z: Expression, w: Expression) -> tuple[Constraint, ...]:
     return relation(z, ">="), relation(w - z, ">=")
 
 
-def _square(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
+def _square(f: Expression, z: Expression, w: Expression, new: New) -> Minimum:
     numbers = {abs(term.number) for term in terms(z)}
     common = numbers.pop() if len(numbers) == 1 else 1  # ‖2u‖²/4 is ‖u‖².
     size = unsigned(z / common)
@@ -118,7 +118,7 @@ def _shaped(w: Expression, like: Expression) -> Expression:
     return tidy(cp.reshape(w, like.shape, order="F")) if w.shape else w
 
 
-def _abs(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
+def _abs(f: Expression, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (cp.abs(unsigned(z)) <= w,))
 
 
@@ -127,12 +127,12 @@ def _pos(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(inner(_full(f.args[1], z), _full(w - z, z)), _between(z, w))
 
 
-def _adds_up(f: Tree, z: Expression, w: Expression) -> Constraint:
+def _adds_up(f: Expression, z: Expression, w: Expression) -> Constraint:
     total = cp.sum(z, axis=getattr(f, "axis", None))
     return relation(total - _shaped(w, total), "==")
 
 
-def _max(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
+def _max(f: Expression, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (_adds_up(f, z, w), relation(z, ">=")))
 
 
@@ -151,24 +151,24 @@ def _entropy(z: Expression, w: Expression) -> Expression:
     return w * cp.sum(cp.entr(z / w)) if share else -cp.sum(cp.rel_entr(z, w))
 
 
-def _exp(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
+def _exp(f: Expression, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(cp.sum(z) + _entropy(z, w), (relation(z, ">="),), cp.log(z / w))
 
 
-def _log(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
+def _log(f: Expression, z: Expression, w: Expression, new: New) -> Minimum:
     w_full = _full(w, z)
     logs = inner(w_full, cp.log(-z / w)) if w.is_constant() else -cp.sum(cp.rel_entr(w_full, -z))
     return Minimum(logs + cp.sum(w_full), (relation(-z, ">="),), w / tidy(-z, z.shape))
 
 
-def _entr(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
+def _entr(f: Expression, z: Expression, w: Expression, new: New) -> Minimum:
     if w.is_constant():
         return Minimum(-inner(_full(w, z), cp.exp(z / w - 1)), (), cp.exp(z / w - 1))
     s = new(z.shape)  # CVXPY has no atom for w·exp(z/w − 1), only the cone that bounds it.
     return Minimum(-cp.sum(s), (cp.ExpCone(_full(z - w, z), _full(w, z), s),))
 
 
-def _logistic(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
+def _logistic(f: Expression, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(_entropy(z, w) + _entropy(w - z, w), _between(z, w), cp.log(z) - cp.log(w - z))
 
 
@@ -207,22 +207,22 @@ def _geo_mean(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (mean >= w,))
 
 
-def _log_det(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
+def _log_det(f: Expression, z: Expression, w: Expression, new: New) -> Minimum:
     if not w.is_constant():
         raise outside_the_table(f)
     return Minimum(w * cp.log_det(-z / w) + z.shape[0] * w, (relation(-z, ">>"),))
 
 
-def _lambda_max(f: Tree, z: Expression, w: Expression, new: New) -> Minimum:
+def _lambda_max(f: Expression, z: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (relation(cp.trace(z) - w, "=="), relation(z, ">>")))
 
 
-def _quad_over_lin(f: Tree, z: Expression, y: Expression, w: Expression, new: New) -> Minimum:
+def _quad_over_lin(f: Expression, z: Expression, y: Expression, w: Expression, new: New) -> Minimum:
     """‖u‖²/v grows linearly along each ray, so the least value is 0 or −∞."""
     return Minimum(ZERO, (tidy(-_square(f, z, w, new).value) <= tidy(-y),))
 
 
-def _rel_entr(f: Tree, z: Expression, y: Expression, w: Expression, new: New) -> Minimum:
+def _rel_entr(f: Expression, z: Expression, y: Expression, w: Expression, new: New) -> Minimum:
     return Minimum(ZERO, (cp.ExpCone(_full(z - w, z), _full(w, z), _full(-y, z)),))
 
 

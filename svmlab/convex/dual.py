@@ -16,7 +16,7 @@ from svmlab.convex.conjugates import minimum, row_of
 from svmlab.convex.lagrangian import Lagrangian
 from svmlab.convex.reading.names import Names
 from svmlab.convex.reading.program import Key, Rule, read
-from svmlab.convex.reading.trees import ZERO, Tree, holds, substitute
+from svmlab.convex.reading.trees import ZERO, holds, substitute
 from svmlab.convex.rewriting.duality import Duality, Minimisation, Multiplier
 from svmlab.convex.rewriting.elimination import Reduction
 from svmlab.convex.rewriting.entries import by_entry
@@ -131,7 +131,7 @@ def _minimise(
     return [found[v] for v in variables if v in found]
 
 
-def _never_negative(tree: Tree, signed: list[cp.Variable]) -> bool:
+def _never_negative(tree: Expression, signed: list[cp.Variable]) -> bool:
     stand_ins = {v: cp.Variable(v.shape, nonneg=True) for v in signed}
     return bool(substitute(tree, stand_ins).is_nonneg())
 

@@ -31,7 +31,7 @@ class Lagrangian:
         self.coefficients: dict[cp.Variable, list[Expression]] = {}
         self.atoms: dict[Hashable, tuple[Tree, list[Expression]]] = {}
 
-    def add(self, weight: Expression, tree: Tree) -> None:
+    def add(self, weight: Expression, tree: Expression) -> None:
         """Add ⟨weight, tree⟩. The two have the same shape."""
         if weight.shape != tree.shape:  # Broadcasting that we did not see would give a wrong dual.
             raise outside_the_table(tree)

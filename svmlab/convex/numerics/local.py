@@ -44,12 +44,12 @@ class Local:
         self.program, self.x = program, np.asarray(x, dtype=float)
         self._pieces: dict[int, tuple[Tree, Piece]] = {}
 
-    def value(self, tree: Tree) -> Vector:
+    def value(self, tree: Expression) -> Vector:
         """An expression's entries at the point."""
         self.program.assign(self.x)
         return flat_value(tree)
 
-    def differences(self, tree: Tree, steps: Vector) -> tuple[Matrix, Matrix]:
+    def differences(self, tree: Expression, steps: Vector) -> tuple[Matrix, Matrix]:
         """The slopes of each entry forwards and backwards along each axis."""
         here, used = self.value(tree), set(tree.variables())
         slopes = np.zeros((2, len(here), len(self.x)))
@@ -67,16 +67,16 @@ class Local:
             variable.save_value(base)
         return slopes[0], slopes[len(signs) - 1]
 
-    def steepest(self, tree: Tree, share: float) -> Matrix:
+    def steepest(self, tree: Expression, share: float) -> Matrix:
         """The steeper one-sided slope over a share of each length, within the domain."""
         return _steeper(*self.differences(tree, share * self.lengths))
 
-    def __getitem__(self, tree: Tree) -> Piece:
+    def __getitem__(self, tree: Expression) -> Piece:
         if id(tree) not in self._pieces:
             self._pieces[id(tree)] = tree, self._piece(tree)
         return self._pieces[id(tree)][1]
 
-    def _piece(self, tree: Tree) -> Piece:
+    def _piece(self, tree: Expression) -> Piece:
         if tree.is_affine():
             gradient, _ = self.differences(tree, np.maximum(abs(self.x), 1))
             return Piece(self.value(tree), gradient, abs(gradient))
@@ -153,7 +153,7 @@ class Local:
         return abs(level) if rule.is_equality else np.maximum(level, 0)
 
 
-def flat_value(tree: Tree) -> Vector:
+def flat_value(tree: Expression) -> Vector:
     """An expression's entries at its variables' present values, and NaN where it has none."""
     try:
         with np.errstate(all="ignore"):

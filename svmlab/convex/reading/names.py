@@ -142,7 +142,7 @@ class Names:
     def arrays(self, tree: Tree, vectors: str) -> Tree:
         """A copy of a tree with a name for each plain array, from `vectors` if it is one."""
 
-        def name(node: Tree, matrices: str = "A B D F G H") -> Expression | None:
+        def name(node: Expression, matrices: str = "A B D F G H") -> Expression | None:
             if isinstance(node, QuadForm):
                 u, P = node.args
                 matrix = transformed(P, lambda n: name(n, "P Q R"))

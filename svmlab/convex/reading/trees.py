@@ -57,7 +57,7 @@ def substitute(tree: Tree, values: dict[Tree, Tree]) -> Tree:
     return transformed(tree, values.get)
 
 
-def broadcast(tree: Tree, shape: tuple[int, ...]) -> Expression:
+def broadcast(tree: Expression, shape: tuple[int, ...]) -> Expression:
     """An expression repeated to a shape. Adding zeros would not do: CVXPY 1.8 drops them."""
     if tree.shape == shape:
         return tree
@@ -71,7 +71,7 @@ def dense(value: Numbers) -> Matrix:
     )
 
 
-def unnamed(tree: Tree) -> bool:
+def unnamed(tree: Expression) -> bool:
     """Whether this is a constant that was given as a plain number or array."""
     return isinstance(tree, cp.Constant) and tree._name is None
 
@@ -87,7 +87,7 @@ def is_identity(value: Numbers) -> bool:
     return array.ndim == 2 and np.array_equal(array, np.eye(len(array)))
 
 
-def is_plain(tree: Tree) -> bool:
+def is_plain(tree: Expression) -> bool:
     """Whether this holds nothing but numbers: no name, parameter or variable."""
     return all(map(is_number, filter(lambda node: not node.args, nodes(tree))))
 

@@ -77,7 +77,7 @@ def _split(rule: Rule) -> Iterator[Rule]:
         yield Rule(name, rebuilt(rule.constraint, sides), rule.source)
 
 
-def _axis(uses: list[Tree], x: cp.Variable) -> int | None:
+def _axis(uses: list[Expression], x: cp.Variable) -> int | None:
     """The axis along which x is only ever indexed: as x[k], X[k, :] or X[:, k]."""
     for axis in range(x.ndim if uses and x.ndim <= 2 and not x.attributes["symmetric"] else 0):
         shape = x.shape[:axis] + x.shape[axis + 1 :]
@@ -110,7 +110,7 @@ def taken_apart(trees: list[Tree], names: Names) -> tuple[list[Tree], dict[Tree,
             else:
                 stacks |= {x[:, k] if axis else x[k, :]: part for k, part in enumerate(parts)}
 
-    def piece(node: Tree) -> cp.Variable | None:
+    def piece(node: Expression) -> cp.Variable | None:
         return pieces.get(key(node)) if isinstance(node, index) else None
 
     return [transformed(tree, piece) for tree in trees], stacks

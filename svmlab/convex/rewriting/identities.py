@@ -23,7 +23,7 @@ def _is_square(tree: Tree) -> bool:
     return kind(tree) == "power" and tree.p.value == 2
 
 
-def _positive(tree: Tree) -> bool:
+def _positive(tree: Expression) -> bool:
     return tree.is_constant() and not tree.parameters() and bool(np.all(dense(tree.value) > 0))
 
 
@@ -111,7 +111,7 @@ def _multiplied_out(tree: Tree) -> Expression | None:
     return None
 
 
-def _in_every_row(tree: Tree) -> bool:
+def _in_every_row(tree: Expression) -> bool:
     """Whether a matrix only repeats one vector variable, however the repeating was written."""
     c, *others = tree.variables()
     fits = tree.ndim == 2 and c.shape and c.size == tree.shape[1] < tree.size

@@ -107,7 +107,7 @@ class Restatement:
         own = [self._own(arg, row) for arg in [u, *rest][:count]]
         return rebuilt(tree, own + tree.args[count:])
 
-    def _bound(self, tree: Tree, bounded: list[Expression]) -> cp.Variable:
+    def _bound(self, tree: Expression, bounded: list[Expression]) -> cp.Variable:
         """A variable for the epigraph of a convex expression, or the hypograph of a concave one."""
         t = self.names.variable("t s", tree.shape, say("convex.legend_epigraph"))
         rules = [self(part) <= t if tree.is_convex() else self(part) >= t for part in bounded]

@@ -71,7 +71,7 @@ class Term:
         return replace(self, array=None) * _factor(array)
 
 
-def terms(tree: Tree) -> list[Term]:
+def terms(tree: Expression) -> list[Term]:
     """An expression multiplied out, with its like terms added up."""
     like: dict[Hashable, list[Term]] = {}
     for term in _multiplied_out(tree):
@@ -80,7 +80,7 @@ def terms(tree: Tree) -> list[Term]:
     return [replace(term, number=n) for n, term in sums if abs(n) > CANCELLED * abs(term.number)]
 
 
-def _factor(tree: Tree) -> Term:
+def _factor(tree: Expression) -> Term:
     if is_plain(tree):
         with np.errstate(all="ignore"):
             value = dense(tree.value)
@@ -93,7 +93,7 @@ def _array(term: Term, shape: tuple[int, ...]) -> Expression:
     return cp.Constant(np.ones(shape)) if term.array is None else term.array
 
 
-def _spread(tree: Tree, shape: tuple[int, ...]) -> list[Term]:
+def _spread(tree: Expression, shape: tuple[int, ...]) -> list[Term]:
     """The terms of an argument that is broadcast to a shape."""
 
     def spread(array: Expression) -> Expression:
@@ -217,7 +217,7 @@ def written(parts: list[Term], shape: tuple[int, ...] = ()) -> Expression:
     return Promote(total, shape) if shape and not total.shape else total
 
 
-def tidy(tree: Tree, shape: tuple[int, ...] = ()) -> Expression:
+def tidy(tree: Expression, shape: tuple[int, ...] = ()) -> Expression:
     """An equal expression. What is the same in every entry is a scalar, unless `shape` is given.
 
     >>> x, C = cp.Variable(2, name="x"), cp.Parameter(name="C")
@@ -227,14 +227,14 @@ def tidy(tree: Tree, shape: tuple[int, ...] = ()) -> Expression:
     return written(terms(tree), shape)
 
 
-def unsigned(tree: Tree) -> Expression:
+def unsigned(tree: Expression) -> Expression:
     """z or −z, whichever has fewer minus signs: for the argument of an even function."""
     parts = terms(tree)
     flip = 2 * sum(term.number < 0 for term in parts) > len(parts)
     return written([-term for term in parts] if flip else parts, tree.shape)
 
 
-def relation(tree: Tree, sense: str) -> Constraint:
+def relation(tree: Expression, sense: str) -> Constraint:
     """tree == 0, >= 0 or >> 0, arranged as in the books: α ≤ C, Σα = 1, Aᵀν + c ≥ 0."""
     parts = terms(tree)
     if sense == ">>":

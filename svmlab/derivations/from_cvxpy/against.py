@@ -128,9 +128,10 @@ def _agrees_at(
     terms = _terms(step)
     if step.argmin is not None:  # A convex function is least where no point nearby is lower.
         best, rng = value_of(step.argmin, leaves, point), np.random.default_rng(0)
-        moves = [0 * best, *(sign * NEARBY * _drawn(step.variable, rng) for sign in (1, -1) * 8)]
+        moves = [sign * NEARBY * _drawn(step.variable, rng) for sign in (1, -1) * 8]
         own = leaves.symbol(step.variable)
-        there, *near = (value_of(terms, leaves, point | {own: best * (1 + m)}) for m in moves)
+        there = value_of(terms, leaves, point | {own: best})
+        near = [value_of(terms, leaves, point | {own: best * (1 + move)}) for move in moves]
         error = NEARBY**3 * abs(stated)
         lowest = abs(there - stated) <= error and np.nanmin(near) >= stated - error
         return bool(lowest and (stated or is_plain(step.value)))

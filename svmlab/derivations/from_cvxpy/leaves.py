@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import cvxpy as cp
 import numpy as np
+from cvxpy import Expression
 from cvxpy.atoms.elementwise.elementwise import Elementwise
 
 from svmlab.convex.conjugates import MatrixPower
@@ -137,7 +138,7 @@ class Leaves:
             self.legend[name] = say("derivation.legend_atom", name=word, settings=_settings(atom))
         return self.symbols[who]
 
-    def source(self, tree: Tree) -> Node:
+    def source(self, tree: Expression) -> Node:
         """A node whose value CVXPY computes from the tree, without any formula of ours."""
         unknowns = [self.symbol(variable) for variable in tree.variables()]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 import cvxpy as cp
-from cvxpy import Constraint
+from cvxpy import Constraint, Expression
 from cvxpy.constraints import Inequality
 
 from svmlab.convex.cones import CONES
@@ -69,7 +69,7 @@ class LineWriter:
         rules += [rule for rule in conditions if isinstance(rule, CONES)]
         return next(filter(None, (inside(rules, self.leaves, scale, seed) for scale in SCALES)), {})
 
-    def name(self, leaf: Tree) -> str:
+    def name(self, leaf: Expression) -> str:
         return self.leaves.symbol(leaf).name
 
     def names(self, variables: Iterable[cp.Variable], between: str = ",") -> str:

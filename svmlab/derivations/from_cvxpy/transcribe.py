@@ -2,6 +2,7 @@
 
 import cvxpy as cp
 import numpy as np
+from cvxpy import Expression
 from cvxpy.atoms.axis_atom import AxisAtom
 from cvxpy.atoms.elementwise.elementwise import Elementwise
 
@@ -44,7 +45,7 @@ def _written_shape(tree: Tree) -> tuple[int, ...]:
     return () if is_number(tree) or (_kind(tree) == "reshape" and tree.size == 1) else tree.shape
 
 
-def _is_array(tree: Tree, at: At) -> bool:
+def _is_array(tree: Expression, at: At) -> bool:
     """Whether the entry `at` of a result takes more than one number from this operand."""
     axes = len(_written_shape(tree))
     return axes > 0 and (not at or ":" in at[-axes:])
@@ -57,7 +58,7 @@ class Transcriber:
         self.leaves = leaves
         self.depth = 0  # How many index letters are in use.
 
-    def __call__(self, tree: Tree, at: At = ()) -> str:
+    def __call__(self, tree: Expression, at: At = ()) -> str:
         self.depth = len(at)
         return str(self.text(tree, at))
 
@@ -72,7 +73,7 @@ class Transcriber:
         found = self._entrywise(tree, at) or self._of_all_entries(tree, at)
         return found or texts.entry(self._of_arrays(tree) or self._function(tree), at)
 
-    def array(self, tree: Tree) -> Text:
+    def array(self, tree: Expression) -> Text:
         """For a place where the shape matters, as in a product of matrices."""
         if _written_shape(tree) == tree.shape:
             return self.text(tree)
@@ -160,7 +161,7 @@ class Transcriber:
             return Text(OF_ALL_ENTRIES[kind].format(argument()))
         return None
 
-    def _sum(self, summand: Tree, place: At) -> Text:
+    def _sum(self, summand: Expression, place: At) -> Text:
         """The sum over the axes that are ":" in the place."""
         written = np.broadcast_shapes(_written_shape(summand), (1,) * summand.ndim)
         depth, at, signs = self.depth, [*place], ""
@@ -209,7 +210,7 @@ class Transcriber:
         entries = [str(self.text(arg, ("1",) * arg.ndim)) for arg in stack.args]
         return f"({', '.join(entries)})" if entries[1:] else f"({entries[0]},)"
 
-    def _matrix_product(self, left: Tree, right: Tree) -> Text:
+    def _matrix_product(self, left: Expression, right: Expression) -> Text:
         if left.ndim == right.ndim == 1:
             if by_rows(left) or by_rows(right) or () in map(_written_shape, (left, right)):
                 return self._sum(cp.multiply(left, right), (":",))

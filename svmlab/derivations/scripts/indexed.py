@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import cvxpy as cp
 import sympy
-from cvxpy import Constraint
+from cvxpy import Constraint, Expression
 from sympy import Expr
 
 from svmlab.convex.reading.trees import Tree
@@ -65,13 +65,13 @@ class Indexed:
     def read(self, text: str) -> Node:
         return parse(text, self.scope)
 
-    def value(self, formula: Tree | str, prover: Prover | None = None) -> Expr:
+    def value(self, formula: Expression | str, prover: Prover | None = None) -> Expr:
         """In normal form. Of a vector with an entry for each point, it is entry i."""
         node = self.read(formula if isinstance(formula, str) else self.matrix_form(formula))
         place = tuple("i" if axis == POINTS else f"{ANY}0" for axis in node.shape)
         return (prover or Prover()).value(node, {}, place)
 
-    def text(self, formula: Tree | str, prover: Prover | None = None) -> str:
+    def text(self, formula: Expression | str, prover: Prover | None = None) -> str:
         """Multiplied out, and gathered as in the books."""
         return as_in_books(self.value(formula, prover), self.scope)
 
@@ -96,7 +96,7 @@ class Indexed:
         term = f"Σᵢ {product}" if per_point(rule) else product
         return f"−{term}" if sign == "≥" else term, for_each_point(f"{product} = 0", rule)
 
-    def linear_part(self, variable: cp.Variable, coefficient: Tree) -> str:
+    def linear_part(self, variable: cp.Variable, coefficient: Expression) -> str:
         """A variable times its coefficient."""
         v, c = self.text(variable), self.text(coefficient)
         several = len(book_terms(self.value(coefficient))) > 1
