@@ -40,9 +40,8 @@ class Proof:
     @property
     def general(self) -> Context:
         """What is known, without the problem's numbers."""
-        return replace(
-            self.context, data=None if self.d is None else Valuation(0, self.d), computed=()
-        )
+        data = None if self.d is None else Valuation(0, self.d)
+        return replace(self.context, data=data, computed=())
 
     def assume(self, *equations: str, condition: str = "") -> None:
         """Let later steps substitute these definitions, or equations that hold on a `condition`."""

@@ -105,9 +105,8 @@ def _marked(exercises: list[Exercise], submission: Submission, lang: str) -> Mar
         say("mark.stray", lang, text=_quoted(f"{a.question}: {a.text}")) for a in submission.strays
     ]
     feedback = "\n".join(lines) if submission.answers or to_check else say("mark.absent", lang)
-    return MarkedSheet(
-        scores, sum(len(e.answers) for e in exercises), to_check, feedback, submission
-    )
+    out_of = sum(len(exercise.answers) for exercise in exercises)
+    return MarkedSheet(scores, out_of, to_check, feedback, submission)
 
 
 def _doubt(name: str, mark: Mark, true: object) -> str:
@@ -152,9 +151,8 @@ class ClassMarks(Report):
         carried = [name for name in others if name not in own]
         table: list[list[str | int]] = [["sheet", *carried, *own]]
         for n, sheet in self.sheets.items():
-            student = [
-                " | ".join(sorted(sheet.submission.details.get(name, ()))) for name in carried
-            ]
+            details = sheet.submission.details
+            student = [" | ".join(sorted(details.get(name, ()))) for name in carried]
             scores: list[str | int] = [sheet.scores.get(kind, "") for kind in kinds]
             totals = [sheet.score, sheet.out_of, len(sheet.to_check)]
             table.append([n, *student, *totals, *scores, sheet.feedback])

@@ -99,11 +99,8 @@ class LineJudge:
             try:
                 rest = self._decider(way, _is_a_formula(claim), *names).leftover(claim, self.at)
             except InvalidInputError as error:
-                if (
-                    isinstance(error, TooLargeError)
-                    and way is InGeneral
-                    and not self.context.domain
-                ):
+                last_resort = way is InGeneral and not self.context.domain
+                if isinstance(error, TooLargeError) and last_resort:
                     raise
                 return Finding(False, why=error.args[0])
             if rest == 0:

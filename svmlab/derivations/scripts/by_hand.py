@@ -18,9 +18,7 @@ from svmlab.words.notation import subscripted
 from svmlab.words.phrases import say
 
 MOST_FOR_STATIONARY_POINT = 5  # With more points nobody would look for it by hand.
-Multiple = tuple[
-    Expr, Sequence[Expr]
-]  # A coefficient, and the number or vector that it multiplies.
+Multiple = tuple[Expr, Sequence[Expr]]  # A coefficient, and the number or vector after it.
 
 
 def solve_by_hand(proof: Proof, problem: Problem, data: Valuation, objective: str) -> None:
