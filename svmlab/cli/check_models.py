@@ -3,24 +3,21 @@
 from collections.abc import Callable, Container, Mapping
 from typing import Any
 
+from svmlab import NuProblem, OneClassProblem, Problem, RegressionProblem
 from svmlab.estimator.kernels import PARAMETERS, named_kernel
 from svmlab.files import DataSet
 from svmlab.files.classes import matching
 from svmlab.model.arrays import Matrix, as_number
 from svmlab.model.base import Model
 from svmlab.model.kernels import Kernel
-from svmlab.model.nu import NuProblem
-from svmlab.model.one_class import OneClassProblem
-from svmlab.model.problem import Problem
-from svmlab.model.regression import RegressionProblem
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.numbers import show
 from svmlab.words.phrases import require_choice, say
 
-Options = dict[str, object]
+ModelOptions = dict[str, object]
 
 # Each model's class, what it needs from a file, and its options with their defaults.
-MODELS: dict[str, tuple[Callable[..., Model], str, Options]] = {
+MODELS: dict[str, tuple[Callable[..., Model], str, ModelOptions]] = {
     "svc": (Problem, "classification", {"C": 1.0, "loss": "hinge", "class_weight": None}),
     "nu-svc": (NuProblem, "classification", {"nu": 0.5, "class_weight": None}),
     "svr": (RegressionProblem, "regression", {"C": 1.0, "epsilon": None}),
@@ -46,7 +43,7 @@ def given_for(
     return given
 
 
-def model_options(model: str, **options: object) -> Options:
+def model_options(model: str, **options: object) -> ModelOptions:
     """A model's options: as given, or else by default."""
     takes = {name: defaults for name, (_, _, defaults) in MODELS.items()}
     given = given_for("model", model, takes, **options)
@@ -62,7 +59,7 @@ def make_kernel(name: str, X: Matrix, **options: str | float | None) -> Kernel:
     return named_kernel(name, X, **given)
 
 
-def make_problem(model: str, data: DataSet, kernel: Kernel, options: Options) -> Model:
+def make_problem(model: str, data: DataSet, kernel: Kernel, options: ModelOptions) -> Model:
     """The model on this data."""
     options = dict(options, kernel=kernel, weights=data.weights, feature_names=data.feature_names)
     if data.classes:

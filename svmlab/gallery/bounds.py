@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from svmlab import plot
+from svmlab import Problem, plot, solve
 from svmlab.gallery.page import Page
 from svmlab.model.arrays import Matrix
-from svmlab.model.problem import Problem
 from svmlab.plot.decision import level_curve
 from svmlab.plot.kernels import cube
 from svmlab.plot.pen import DASHED, DOTTED, NOWHERE
-from svmlab.solving import solve
 from svmlab.words.numbers import show
 
 

@@ -5,18 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
-from svmlab import plot
+from svmlab import RBF, NuProblem, OneClassProblem, Problem, RegressionProblem, plot, solve
 from svmlab.gallery import data
 from svmlab.gallery.page import CLASSES, Page
 from svmlab.model.arrays import Matrix
-from svmlab.model.kernels import RBF
-from svmlab.model.nu import NuProblem
-from svmlab.model.one_class import OneClassProblem
-from svmlab.model.problem import Problem
-from svmlab.model.regression import RegressionProblem
 from svmlab.plot.geometry import chord
 from svmlab.plot.pen import DASHED, DOTTED, NOWHERE
-from svmlab.solving import solve
 from svmlab.words.numbers import show
 
 

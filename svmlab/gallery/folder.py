@@ -20,7 +20,7 @@ from svmlab.words.writing import write_whole
 # The SHA-256 of each file that we wrote, as `sha256sum` lists them. A file that is about to be
 # replaced has two lines, so it is known as ours wherever the run is cut short.
 RECORD = ".svmlab-figures"
-Record = dict[str, set[str]]
+Hashes = dict[str, set[str]]
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,9 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _read_record(folder: Path) -> Record:
+def _read_record(folder: Path) -> Hashes:
     path = folder / RECORD
-    record: Record = {}
+    record: Hashes = {}
     for line in path.read_text("utf-8-sig", "replace").splitlines() if path.exists() else []:
         digest, _, name = line.partition("  ")
         if name:
@@ -101,7 +101,7 @@ def _read_record(folder: Path) -> Record:
     return record
 
 
-def _write_record(folder: Path, record: Record) -> None:
+def _write_record(folder: Path, record: Hashes) -> None:
     lines = (f"{digest}  {name}\n" for name in sorted(record) for digest in sorted(record[name]))
     write_whole(folder / RECORD, "".join(lines).encode())
 

@@ -4,15 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from svmlab import datasets, plot
+from svmlab import Problem, Solution, datasets, plot, solve
 from svmlab.gallery import data
 from svmlab.gallery.page import Page
 from svmlab.model.arrays import Matrix, Vector
-from svmlab.model.problem import Problem
-from svmlab.model.solution import Solution
 from svmlab.plot.decision import level_curve
 from svmlab.plot.pen import DASHED, DOTTED
-from svmlab.solving import solve
 from svmlab.words.numbers import show, show_vector, symbol
 
 

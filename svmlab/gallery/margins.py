@@ -3,14 +3,10 @@
 import numpy as np
 from matplotlib.artist import Artist
 
-from svmlab import datasets, plot
+from svmlab import Problem, Solution, datasets, functional_margins, geometric_margins, plot, solve
 from svmlab.gallery import data
 from svmlab.gallery.page import CLASSES, Page
-from svmlab.model.margins import functional_margins, geometric_margins
-from svmlab.model.problem import Problem
-from svmlab.model.solution import Solution
 from svmlab.plot import decision, geometry, scatter
-from svmlab.solving import solve
 from svmlab.words.numbers import show, show_vector
 
 

@@ -5,15 +5,12 @@ from itertools import count, islice
 
 import numpy as np
 
+from svmlab import RBF, Problem, solve, steps
 from svmlab.gallery import data
 from svmlab.gallery.page import Page
 from svmlab.model.arrays import Matrix, Vector
-from svmlab.model.kernels import RBF
-from svmlab.model.problem import Problem
 from svmlab.plot.pen import DOTTED
 from svmlab.plot.run import line_style, method_name
-from svmlab.solving import solve
-from svmlab.stepping import steps
 
 # The power of 1/k that theory promises, and who races against it.
 HEATS = {

@@ -4,15 +4,12 @@ from itertools import islice
 
 import numpy as np
 
-from svmlab import datasets, plot
+from svmlab import Problem, datasets, plot, smo_steps, solve
 from svmlab.gallery import data
 from svmlab.gallery.page import Page
-from svmlab.model.problem import Problem
 from svmlab.path import c_path
 from svmlab.plot import scatter
 from svmlab.plot.pen import DASHED, DOTTED
-from svmlab.solving import solve
-from svmlab.stepping import smo_steps
 from svmlab.words.numbers import show, symbol
 
 

@@ -4,19 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from svmlab import datasets, plot
-from svmlab.comparison import cross_check
+from svmlab import RBF, Problem, Solution, check_kkt, cross_check, datasets, plot, smo_steps
 from svmlab.gallery import data
 from svmlab.gallery.page import CLASSES, Page
-from svmlab.kkt import check_kkt
-from svmlab.model.kernels import RBF
-from svmlab.model.problem import Problem
-from svmlab.model.solution import Solution
 from svmlab.plot import scatter
 from svmlab.plot.geometry import chord
 from svmlab.plot.pen import DASHED
 from svmlab.smo import textbook
-from svmlab.stepping import smo_steps
 from svmlab.words.numbers import show, symbol
 
 MOST_DIGITS = 8  # Past this they are rounding, and differ from one computer to the next.

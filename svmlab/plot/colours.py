@@ -13,6 +13,7 @@ from svmlab.words.phrases import require_choice, say
 if TYPE_CHECKING:
     from matplotlib.typing import ColorType
 
+SIDES = {1: "positive", -1: "negative"}
 MARKERS = {1: "o", -1: "s"}
 ROLES = ("paper", "ink", "muted", "positive", "negative", "accent", "alarm")
 LEAST_CONTRAST = 0.3  # In brightness, from 0 to 1, between the ink and the paper.

@@ -28,7 +28,7 @@ TRIALS = [*((gap, 1) for gap in GAPS[:4]), *((gap, 0) for gap in GAPS)]
 NEAR = 1.2  # Further than this, a label needs a line back to its point.
 ARROWHEAD = 0.5
 # Sides of a point, in degrees: above and below read best, then left and right, then the corners.
-SIDES = np.radians([90, 270, 0, 180, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
+ANGLES = np.radians([90, 270, 0, 180, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
 
 
 class Arrow(FancyArrowPatch):
@@ -104,7 +104,7 @@ class Label(Annotation):
         others = around.markers[~own].mean(axis=1)
         boxes = np.vstack([around.texts, _boxes(others, CLEARANCE * em)])
         in_the_way = boxes.mean(axis=1), np.ptp(boxes, axis=1) / 2  # No leader may cross these.
-        sides = np.column_stack([np.cos(SIDES), np.sin(SIDES)])
+        sides = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
         sides /= abs(sides).max(axis=1, keepdims=True)  # On a square, as a marker's box is.
         for gap, surplus in TRIALS:
             centres = anchor + sides * (half + radius + (gap + 0.05) * em)

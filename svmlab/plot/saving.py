@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from svmlab.plot.canvas import Drawing
 
 DPI = 160  # A slide of 10 × 5.625 inches becomes 1600 × 900 pixels.
-GRID = 30_000  # Panels are placed to this fraction of the page.
+DIVISIONS = 30_000  # Panels are placed to this fraction of the page.
 # Per format, the metadata that would otherwise hold a date or a version.
 FORMATS: dict[str, dict[str, None]] = {
     "png": {"Software": None},
@@ -101,7 +101,7 @@ def _laid_out(figure: Figure) -> Iterator[None]:
             figure.set_layout_engine(None)
             for ax in figure.axes:
                 corners = ax.get_position(original=True).get_points()
-                ax.set_position(Bbox(np.round(corners * GRID) / GRID))
+                ax.set_position(Bbox(np.round(corners * DIVISIONS) / DIVISIONS))
         yield
     finally:
         figure.set_layout_engine(engine)

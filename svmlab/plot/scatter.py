@@ -15,6 +15,7 @@ from svmlab.model.kernels import Precomputed
 from svmlab.model.regression import RegressionProblem
 from svmlab.model.solution import Solution
 from svmlab.plot.canvas import Artists, Drawing, is_dense
+from svmlab.plot.colours import SIDES
 from svmlab.plot.labels import Label
 from svmlab.plot.pen import DASHED, Options, Pen, Shown, verbatim
 from svmlab.words.errors import InvalidInputError
@@ -25,7 +26,6 @@ PADDING = 0.13  # Around the data, as a share of its extent.
 LOPSIDED = 15  # Features whose ranges differ more than this get a scale each.
 UNEVEN = 3  # The same under other kernels, which have no right angles to keep.
 CROWD = 1500  # More markers than this are stored as a picture, to keep a PDF or SVG small.
-SIDES = {"positive": 1, "negative": -1}
 MOST_NAMED = 8
 LONGEST_NAME = 28
 SMALLEST, LARGEST, WEIGHTLESS = 0.7, 1.45, 0.4  # Weighted markers, beside a plain one.
@@ -175,9 +175,9 @@ def classes(
     """The markers, at one place per point: by class, or as inliers and `outliers`, or all alike."""
     groups: list[tuple[str, int, Vector, str]]
     if isinstance(problem, TwoClasses):
-        groups = [(key, y, problem.y == y, class_name(pen, problem, y)) for key, y in SIDES.items()]
+        groups = [(key, y, problem.y == y, class_name(pen, problem, y)) for y, key in SIDES.items()]
     elif outliers is not None:
-        groups = [(k, y, outliers == (y < 0), pen.say(f"plot.{k}_side")) for k, y in SIDES.items()]
+        groups = [(k, y, outliers == (y < 0), pen.say(f"plot.{k}_side")) for y, k in SIDES.items()]
     else:
         groups = [("points", 1, np.ones(len(at), bool), pen.say("plot.point"))]
     sizes, crowd, markers = marker_sizes(pen, problem), len(at) > CROWD, {}

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from svmlab.model.arrays import Matrix, Vector
-from svmlab.widgets.contours import ContourMap
 from svmlab.widgets.markup import (
     Element,
     axes,
@@ -18,6 +17,7 @@ from svmlab.widgets.markup import (
     picture,
     span,
 )
+from svmlab.widgets.program import DrawnProgram
 from svmlab.widgets.readout import verdict
 from svmlab.words.numbers import show, symbol
 from svmlab.words.phrases import say, translate
@@ -43,13 +43,13 @@ class PriceCurve:
     sign: int
 
 
-def _without_noise(drawn: ContourMap, multipliers: Vector, point: Vector) -> Vector:
+def _without_noise(drawn: DrawnProgram, multipliers: Vector, point: Vector) -> Vector:
     """The multipliers, with 0 for one whose push over the whole picture could not be seen in f."""
     pushes = abs(multipliers) * np.linalg.norm(drawn.slopes(drawn.pixel(point))[1], axis=1)
     return np.where(pushes * drawn.window.size.max() > NOISE * drawn.spread, multipliers, 0)
 
 
-def forces(drawn: ContourMap, balance: "Balance", lang: str) -> list[tuple[str, Vector, str]]:
+def forces(drawn: DrawnProgram, balance: "Balance", lang: str) -> list[tuple[str, Vector, str]]:
     """The name, the vector and the kind of the pull, each push back, and their sum."""
     found = [("−∇f" if drawn.plane.program.sign > 0 else "∇f", balance.pull, "pull")]
     for k in np.flatnonzero(_without_noise(drawn, balance.multipliers, balance.point)):
@@ -64,7 +64,7 @@ def _conditions(holds: dict[str, bool], lang: str) -> list[Element]:
     return [verdict(ok, say(f"convex.{name}", lang)) for name, ok in holds.items()]
 
 
-def at_point(drawn: ContourMap, balance: "Balance", lang: str) -> list[Element]:
+def at_point(drawn: DrawnProgram, balance: "Balance", lang: str) -> list[Element]:
     """The four conditions with the best multipliers for a point, and what to learn from them."""
     weights = _without_noise(drawn, balance.multipliers, balance.point)
     signed = ~drawn.plane.equalities
@@ -143,7 +143,7 @@ def price(
     return [picture("chart", right + 6, bottom + 18, *parts), *map(paragraph, lines)]
 
 
-def table(drawn: ContourMap, point: Vector, multipliers: Vector, lang: str) -> Element:
+def table(drawn: DrawnProgram, point: Vector, multipliers: Vector, lang: str) -> Element:
     """The point and its objective, then the constraints that are nearest to being broken."""
     plane, (values, slopes) = drawn.plane, drawn.slopes(drawn.pixel(point))
     per_pixel = np.nan_to_num(np.linalg.norm(slopes, axis=1))

@@ -7,7 +7,6 @@ import numpy as np
 
 from svmlab.model.arrays import Vector
 from svmlab.widgets import conditions
-from svmlab.widgets.contours import ContourMap
 from svmlab.widgets.live import LiveView
 from svmlab.widgets.markup import (
     Element,
@@ -23,6 +22,7 @@ from svmlab.widgets.markup import (
     span,
     star,
 )
+from svmlab.widgets.program import DrawnProgram
 from svmlab.words.errors import ConvergenceError, InvalidInputError
 from svmlab.words.numbers import show
 from svmlab.words.phrases import say
@@ -76,7 +76,7 @@ class DualityView(LiveView):
     def __init__(self, nearby: "Nearby", optimum: Vector, is_example: bool, lang: str) -> None:
         super().__init__(lang)
         self._nearby, self._plane, self._is_example = nearby, nearby.plane, is_example
-        self._map = drawn = ContourMap(nearby.plane, optimum)
+        self._drawn = drawn = DrawnProgram(nearby.plane, optimum)
         self._stated = nearby.plane.balance(optimum)
         self._handles, self._feasible = drawn.handles(), drawn.feasible(self._shifts(0, 0))
         # All that takes many solves is done now, so that no drag has to wait.
@@ -118,7 +118,7 @@ class DualityView(LiveView):
 
     def _price_curve(self, k: int) -> conditions.PriceCurve:
         """p*(u). The u that leave an optimum form an interval, so each side ends at a failure."""
-        _, slopes = self._map.slopes(self._handles[k])
+        _, slopes = self._drawn.slopes(self._handles[k])
         slack = -self._plane.levels(self._stated.point[None])[0, k]
         reach, samples = max(REACH * math.hypot(*slopes[k]), 1.3 * slack), {}
         for end in (-reach, reach):
@@ -145,7 +145,7 @@ class DualityView(LiveView):
         self._do_mode("path")
 
     def _do_move(self, key: int, across: float, down: float) -> None:
-        drawn, pixel = self._map, np.array([across, down], float)
+        drawn, pixel = self._drawn, np.array([across, down], float)
         if key == POINT:
             point = drawn.snapped(pixel)  # Only the solver's point needs the judge's full patience.
             solved = point is drawn.optimum
@@ -173,7 +173,7 @@ class DualityView(LiveView):
         bar = slider("t", math.log10(self._t), first, first + DECADES, 0.05, action("decade"))
         t = span(f"t = {show(self._t)}", "position")
         toolbar = div("toolbar", div("group", *modes), bar, t)
-        drawn, lang = self._map, self.lang
+        drawn, lang = self._drawn, self.lang
         if self._mode == "point":
             outcome = conditions.at_point(drawn, self._balance, lang)
         elif self._mode == "price":
@@ -191,7 +191,7 @@ class DualityView(LiveView):
         return div("duality", toolbar, caption, div("columns", *columns), lang=lang)
 
     def _picture(self) -> Element:
-        drawn, mode, point = self._map, self._mode, self.point
+        drawn, mode, point = self._drawn, self._mode, self.point
         u = self._shifts(self._row, self._shift if mode == "price" else 0)
         layers = [drawn.feasible(u) if u.any() else self._feasible, drawn.contours]
         grips, names = [], []

@@ -1,4 +1,4 @@
-"""HTML and SVG as nested lists, ``[tag, attributes, *children]``, and the controls made of them.
+"""HTML and SVG as nested tuples, ``(tag, attributes, *children)``, and the controls made of them.
 
 The browser turns a string among the children into a text node, so no label is read as markup.
 """
@@ -6,7 +6,7 @@ The browser turns a string among the children into a text node, so no label is r
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Literal
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 
 from svmlab.model.arrays import Vector
 
-Element = list[Any]
-Child = Element | str | bool | None
+Element = tuple[str, dict[str, str], *tuple["Element | str", ...]]
+Child = Element | str | Literal[False] | None
 Value = str | float | None
 Pixel = Sequence[float] | Vector
 
@@ -24,14 +24,14 @@ def element(tag: str, classes: str, *children: Child, **attributes: Value) -> El
     """An element. Children and attributes that are None or False are left out.
 
     >>> element("text", "tick", "0.5", None, x=1 / 3, text_anchor="end")
-    ['text', {'class': 'tick', 'x': '0.33', 'text-anchor': 'end'}, '0.5']
+    ('text', {'class': 'tick', 'x': '0.33', 'text-anchor': 'end'}, '0.5')
     """
     written = {"class": classes} if classes else {}
     for name, value in attributes.items():
         if value is not None and value is not False:
             text = f"{value:.2f}" if isinstance(value, float) else str(value)
             written[name.replace("_", "-")] = "true" if value is True else text
-    return [tag, written, *(child for child in children if child)]
+    return tag, written, *(child for child in children if child)
 
 
 def div(classes: str, *children: Child, **attributes: Value) -> Element:
@@ -58,12 +58,14 @@ def parsed(xml: str) -> Element:
     """Well-formed XHTML or MathML of our own as an element.
 
     >>> parsed("<p>If <math><mi>x</mi></math> is 0</p>")
-    ['p', {}, 'If ', ['math', {}, ['mi', {}, 'x']], ' is 0']
+    ('p', {}, 'If ', ('math', {}, ('mi', {}, 'x')), ' is 0')
     """
 
     def convert(node: ElementTree.Element) -> Element:
-        children = [node.text, *(part for child in node for part in (convert(child), child.tail))]
-        return [node.tag.rpartition("}")[2], node.attrib, *filter(None, children)]
+        children: list[Child] = [node.text]
+        for child in node:
+            children += [convert(child), child.tail]
+        return node.tag.rpartition("}")[2], node.attrib, *(child for child in children if child)
 
     return convert(ElementTree.fromstring(xml))
 
@@ -72,7 +74,7 @@ def path(classes: str, lines: Iterable[ArrayLike], closed: bool = False) -> Elem
     """Polylines, each a row of pixels per vertex, as one path.
 
     >>> path("edge", [[(0, 0), (4, 3)]])
-    ['path', {'class': 'edge', 'd': 'M0.00,0.00 4.00,3.00'}]
+    ('path', {'class': 'edge', 'd': 'M0.00,0.00 4.00,3.00'})
     """
     # One formatting operation per line, since a drag redraws some thousands of vertices.
     flat = (np.ravel(line).tolist() for line in lines)

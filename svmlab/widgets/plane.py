@@ -12,10 +12,12 @@ from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.classes import TwoClasses
 from svmlab.model.regression import RegressionSolution
 from svmlab.model.solution import Solution
+from svmlab.plot.colours import SIDES
 from svmlab.plot.convex import hull_corners
 from svmlab.plot.decision import GOLDEN
 from svmlab.plot.scatter import feature_names, features
 from svmlab.plot.tube import targets
+from svmlab.widgets.contours import Contours, grid_pixels
 from svmlab.widgets.markup import (
     Element,
     Value,
@@ -29,19 +31,18 @@ from svmlab.widgets.markup import (
     span,
     star,
 )
-from svmlab.widgets.window import SMALL, Contours, Window, grid_pixels
+from svmlab.widgets.window import SMALL, Window
 from svmlab.words.errors import NotSeparableError
 from svmlab.words.numbers import symbol
 from svmlab.words.phrases import say
 
 CELL = 6  # The most pixels between two samples of f.
 MOST_PINNED, MOST_NAMED = 30, 12
-SIDES = {1: "positive", -1: "negative"}
 SMALLEST_RING, LARGEST_RING = 8, 15
 
 
 @dataclass(frozen=True)
-class Picture:
+class DrawnSolution:
     """A solution in a window: its points, and a `field` that is 0 on the boundary or fit."""
 
     solution: Solution

@@ -7,14 +7,12 @@ from itertools import count
 
 import numpy as np
 
-from svmlab import datasets
+from svmlab import RBF, Polynomial, Problem, Sigmoid, Solution, datasets
 from svmlab.kkt import KKTReport
 from svmlab.model.arrays import as_number, as_positive, as_share
 from svmlab.model.base import Symbols
 from svmlab.model.classes import TwoClasses
-from svmlab.model.kernels import RBF, Polynomial, Sigmoid
-from svmlab.model.problem import Problem
-from svmlab.model.solution import Solution
+from svmlab.plot.colours import SIDES
 from svmlab.widgets import plane, readout
 from svmlab.widgets.live import LiveView
 from svmlab.widgets.markup import (
@@ -170,8 +168,8 @@ class Playground(LiveView):
             self._edit(replace(scene, C=as_positive("C", value)), name)
         elif name == "nu":
             self._edit(replace(scene, nu=as_share("ν", value)), name)
-        elif name in plane.SIDES.values():
-            own = {side: scene.weight_of(sign) for sign, side in plane.SIDES.items()}
+        elif name in SIDES.values():
+            own = {side: scene.weight_of(sign) for sign, side in SIDES.items()}
             own[name] = as_positive("class_weight", value)
             by_label = dict(zip(scene.origin.classes, (own["negative"], own["positive"])))
             weights = None if set(own.values()) == {1} else by_label
@@ -210,7 +208,7 @@ class Playground(LiveView):
 
     def _toolbar(self) -> Element:
         names: dict[str, Child] = {tool: self._say(tool) for tool in ("move", "flip", "delete")}
-        for sign, side in plane.SIDES.items():
+        for sign, side in SIDES.items():
             name = plane.class_name(self._scene.origin, sign)
             names[side] = plane.swatch(sign, self._say("add", name=name))
         tools = [button(names[t], action("tool", t), aria_pressed=t == self._tool) for t in TOOLS]
@@ -235,13 +233,13 @@ class Playground(LiveView):
         pixels, notes = window.pixels(scene.X), [""] * len(scene.y)
         if isinstance(result, KKTReport):
             solution = result.solution
-            drawn = plane.Picture(solution, window, scene.X, solution.decision_function)
+            drawn = plane.DrawnSolution(solution, window, scene.X, solution.decision_function)
             layers = drawn.boundary(self.lang)
             notes = readout.cases(result, self.lang)
         elif isinstance(result, NotSeparableError):
             layers = plane.overlap(window, pixels, scene.y, result)
 
-        names = {sign: plane.class_name(scene.origin, sign) for sign in plane.SIDES}
+        names = {sign: plane.class_name(scene.origin, sign) for sign in SIDES}
         attributes: list[dict[str, Value]] = []
         for i, (x, key) in enumerate(zip(scene.X.tolist(), scene.keys.tolist())):
             place = ", ".join(window.coordinate(value, axis) for axis, value in enumerate(x))
@@ -250,5 +248,5 @@ class Playground(LiveView):
             click = keys.get(f"data_{self._tool}")
             attributes.append({"data_drag": key, "data_tip": tip, "data_click": click, **keys})
         points = plane.points(pixels, scene.y, self.solution, attributes)
-        adds = {side: action("add", sign) for sign, side in plane.SIDES.items()}
+        adds = {side: action("add", sign) for sign, side in SIDES.items()}
         return window.picture(layers, points, data_place=adds.get(self._tool))

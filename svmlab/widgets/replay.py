@@ -4,12 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from svmlab import datasets
-from svmlab.kkt import check_kkt
+from svmlab import Problem, Solution, check_kkt, datasets
 from svmlab.methods import Iterate
 from svmlab.model.base import Model, require_model
-from svmlab.model.problem import Problem
-from svmlab.model.solution import Solution
 from svmlab.plot.scatter import name_of
 from svmlab.smo.rules import RULES
 from svmlab.smo.textbook import Step, smo_step
@@ -223,7 +220,7 @@ class Replay(LiveView):
     def _plane(
         self, solution: Solution, lit: list[int], attributes: list[dict[str, Value]]
     ) -> Element:
-        drawn, N = plane.Picture.of(solution), len(solution.alpha)
+        drawn, N = plane.DrawnSolution.of(solution), len(solution.alpha)
         window, pixels = drawn.window, drawn.window.pixels(drawn.places)
         layers, lit = drawn.boundary(self.lang), [k % N for k in lit]
         layers += [dot("halo", pixels[i], 18) for i in lit]

@@ -7,15 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from svmlab import NuProblem, Problem, solve
 from svmlab.kkt import KKTReport, check_kkt
 from svmlab.model.arrays import Indices, Matrix, Vector
 from svmlab.model.base import require_model
 from svmlab.model.classes import ClassWeight, TwoClasses
 from svmlab.model.kernels import RBF, Kernel, Linear, Polynomial, Precomputed, Sigmoid
-from svmlab.model.nu import NuProblem
-from svmlab.model.problem import Problem
+from svmlab.plot.colours import SIDES
 from svmlab.plot.scatter import feature_names
-from svmlab.solving import solve
 from svmlab.widgets import plane
 from svmlab.widgets.window import Window
 from svmlab.words.errors import InvalidInputError, SvmlabError
@@ -114,7 +113,7 @@ class Scene:
 
     def decades(self, name: str) -> tuple[int, int]:
         """The powers of ten worth trying for C, γ or a weight, with room around the first value."""
-        if name in plane.SIDES.values():
+        if name in SIDES.values():
             return -2, 2
         if name == "C":
             usual, above, first = self.usual_C, 4, getattr(self.origin, "C", math.inf)

@@ -3,6 +3,7 @@
 import math
 from functools import partial
 
+from svmlab.plot.colours import SIDES
 from svmlab.widgets import plane
 from svmlab.widgets.markup import (
     Element,
@@ -44,7 +45,7 @@ def settings(scene: Scene, lang: str) -> Element:
         rows += parameter("nu", scene.nu)
     else:
         rows += parameter("C", scene.C if scene.margin == "soft" else math.inf)
-    for sign, side in plane.SIDES.items() if scene.margin != "hard" else []:
+    for sign, side in SIDES.items() if scene.margin != "hard" else []:
         title = words("weight", name=plane.class_name(scene.origin, sign))
         rows += parameter(side, scene.weight_of(sign), title)
     kinds = {kind: words(f"kernel_{kind}") for kind in scene.kernels}

@@ -39,6 +39,6 @@ def _xml(node: Element | str) -> str:
     if tag in NAMESPACES:
         kept["xmlns"] = NAMESPACES[tag]
     if tag == "select":
-        children = [option for option in children if option[1]["value"] == attributes["value"]]
+        children = [c for c in children if isinstance(c, tuple) and c[1]["value"] == kept["value"]]
     written = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())
     return f"<{tag}{written}>{''.join(map(_xml, children))}</{tag}>"

@@ -14,7 +14,7 @@ from svmlab.words.errors import InvalidInputError
 LANGUAGES = ("en", "zh")
 CATALOGUE = Path(__file__).with_name("catalogue")
 
-Value = TypeVar("Value")
+T = TypeVar("T")
 
 
 class Phrase(str):
@@ -44,7 +44,7 @@ def say(key: str, lang: str = "en", /, **values: object) -> Phrase:
     return phrase
 
 
-def translate(text: Value, lang: str) -> Value | Phrase:
+def translate(text: T, lang: str) -> T | Phrase:
     """A phrase in another language. Anything else, such as a user's label, is left alone."""
     return say(text.key, lang, **text.values) if isinstance(text, Phrase) else text
 

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from rich.console import Group
 
 Cell = TypeVar("Cell")
-Part = TypeVar("Part")
+Content = TypeVar("Content")
 COLOURS = {True: "#1a8754", False: "#d9480f"}  # Legible on light and on dark pages.
 
 
-def in_language(part: Part, lang: str) -> Part:
+def in_language(part: Content, lang: str) -> Content:
     """The same block, or list of blocks, with every phrase translated."""
     match part:
         case list() | tuple():
@@ -30,7 +30,7 @@ def in_language(part: Part, lang: str) -> Part:
             translated = replace(part, text=translate(text, lang))
         case _:
             translated = translate(part, lang)
-    return cast(Part, translated)
+    return cast(Content, translated)
 
 
 def _words(item: str | Verdict | Heading) -> str:

@@ -3,9 +3,12 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 from svmlab.words.phrases import LANGUAGES, require_choice
+
+if TYPE_CHECKING:
+    from rich.console import Group
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Report:
         vars(twin)["lang"] = lang
         return twin
 
-    def _render(self, form: str) -> Any:
+    def _render(self, form: str) -> str:
         from svmlab.words import render
 
         return getattr(render, form)(render.in_language(self.blocks(), self.lang))
@@ -75,8 +78,10 @@ class Report:
     def __repr__(self) -> str:
         return self._render("plain")
 
-    def __rich__(self) -> Any:
-        return self._render("terminal")
+    def __rich__(self) -> "Group":
+        from svmlab.words import render
+
+        return render.terminal(render.in_language(self.blocks(), self.lang))
 
     def _repr_html_(self) -> str:
         return self.to_html()

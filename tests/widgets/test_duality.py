@@ -40,7 +40,7 @@ def example():
 
 
 def drag(widget, key, point, slip=0):
-    act(widget, "move", key, *widget._map.pixel(np.array(point, float)) + slip)
+    act(widget, "move", key, *widget._drawn.pixel(np.array(point, float)) + slip)
 
 
 def verdicts(widget):
@@ -120,7 +120,7 @@ def test_a_users_program_is_judged_as_check_kkt_judges_it(name):
     program, random = PROGRAMS[name], np.random.default_rng(0)
     widget = duality(program, lang="zh" if name == "kink" else "en")
     edges = [vertices(widget, "wall")[k] for k in (5, -5)]
-    for pixel in [*random.uniform(40, 390, (2, 2)), *edges, widget._map.pixel(widget.optimum)]:
+    for pixel in [*random.uniform(40, 390, (2, 2)), *edges, widget._drawn.pixel(widget.optimum)]:
         act(widget, "move", POINT, *pixel)
         values = {x: widget.point} if name != "units" else dict(zip((w, b), widget.point))
         report = svmlab.check_kkt(program, point=values)
