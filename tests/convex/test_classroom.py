@@ -184,3 +184,25 @@ def test_a_control_problem_is_taken_apart_by_time(name, by_rows):
     assert derivation.verified and cross_check(program).ok
     assert sorted(derivation.dual.var_dict) == ["nu_1", "nu_2", "nu_3"]
     assert "reshape" not in str(derivation) and "pick" not in str(derivation)
+
+
+def test_like_terms_are_gathered():
+    goal = svmlab.derive(BOOKS["nu-SVR"][0]).steps[-2].lines[0]
+    assert goal.endswith("= tᵀ(λ₁ − λ₂) − 1/2 ‖Xᵀ(λ₁ − λ₂)‖²")
+
+
+def test_a_sum_of_all_the_entries_leaves_no_unit_vectors():
+    program = least(cp.sum_squares(w), w[0] + w[1] + w[2] == 1)
+    assert svmlab.derive(program).steps[-2].lines == ("max_{ν} D(ν) = −ν − 1/4 ‖νe‖²",)
+
+
+def test_a_block_of_a_matrix_gets_its_block_of_the_multiplier():
+    column, corner = cp.Variable((2, 1)), cp.Variable((1, 1))
+    blocks = cp.bmat([[Z, column], [column.T, corner]])
+    program = least(cp.trace(Z) + cp.sum(corner), blocks >> 0, column == 1)
+    assert "Z₃₃ = 1" in svmlab.derive(program).steps[-2].lines
+
+
+def test_an_optimum_that_rounding_puts_outside_the_domain_still_has_a_value():
+    costs = np.array([1, 2, 900])
+    assert cross_check(least(costs @ w - cp.sum(cp.entr(w)), cp.sum(w) == 1)).ok
