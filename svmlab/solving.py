@@ -64,6 +64,24 @@ def solve(
     >>> [solve(problem, method).w.round(9).tolist() for method in METHODS]
     [[0.5, 0.5], [0.5, 0.5], [0.5, 0.5]]
     """
+    return _certified(problem, method, tol, start)[0]
+
+
+def solve_for_support(problem: Solved, method: str, tol: float) -> Solution[Solved]:
+    """A solution to read b and the support vectors off, with no second pass over the kernel.
+
+    It trusts the solver's own Kβ, so it is not for the judge.
+    """
+    solution, answer = _certified(problem, method, tol, None)
+    if answer.sure and answer.scores is not None and problem.form.ridge is None:
+        solution.take_scores(answer.scores)
+    return solution
+
+
+def _certified(
+    problem: Solved, method: str, tol: float, start: Solution | None
+) -> tuple[Solution[Solved], "Candidate"]:
+    """The first of a route's answers that is sure, or that the judge passes."""
     problem = require_model(problem)
     require_choice("method", method, METHODS)
     tol = as_positive("tol", tol)
@@ -83,7 +101,7 @@ def solve(
             alpha = problem.form.netted(answer.alpha)
             solution = Solution(problem, alpha, w=answer.w, tol=tol, method=method)
             if answer.sure or check_kkt(solution).ok:
-                return solution
+                return solution, answer
     why = say("solve.uncertified", method=method, tol=show(tol))
     raise ConvergenceError(say("solve.gave_up", why=why, advice=_advice(problem)))
 

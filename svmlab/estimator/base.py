@@ -20,7 +20,7 @@ from svmlab.model.base import Model
 from svmlab.model.kernels import Constant, Kernel, Linear, Precomputed
 from svmlab.model.solution import TOLERANCE, Solution
 from svmlab.model.threads import own_threads
-from svmlab.solving import solve
+from svmlab.solving import solve_for_support
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import require_choice, say
 
@@ -115,7 +115,7 @@ class Estimator(BaseEstimator):
         answers: list[dict[str, Any]] = []
         with own_threads():
             for part in training.parts():
-                solution = solve(training.problem(part), self.method, self.tol)
+                solution = solve_for_support(training.problem(part), self.method, self.tol)
                 scale, intercept = self._scaled(solution)
                 coefficients = np.zeros(len(part.rows))
                 coefficients[solution.support] = scale * solution.coefficients[solution.support]

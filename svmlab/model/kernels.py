@@ -144,11 +144,11 @@ class RBF(Closed):
         return rows
 
     @staticmethod
-    def exponents(A: Matrix, B: Matrix) -> Matrix:
+    def exponents(A: Matrix, B: Matrix, out: Matrix | None = None) -> Matrix:
         """−γ‖a − b‖² = 2γ a·b − γ‖a‖² − γ‖b‖², for augmented rows."""
         swapped = A.copy()
         swapped[:, -2], swapped[:, -1] = A[:, -1], A[:, -2]
-        exponents = swapped @ B.T
+        exponents = np.matmul(swapped, B.T, out=out)
         if A[:, -2].min(initial=0) < -FAR:
             # Two close points far from the centre: the three terms cancel, so subtract first.
             far = np.flatnonzero(A[:, -2] < -FAR)

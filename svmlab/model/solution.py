@@ -87,9 +87,14 @@ class Solution(Report, Generic[Solved]):
         kept: dict[str, Any] = self.given | {"tol": self.tol, "method": self.method}
         twin = Solution(self.problem, **kept | changes)
         same_alpha = changes.get("alpha", self.multipliers) is self.multipliers
-        if same_alpha and not self.problem.linear:  # Spare it a second pass over the kernel.
-            vars(twin)["_scores"] = self._scores
+        if same_alpha and not self.problem.linear:
+            twin.take_scores(self._scores)
         return twin
+
+    def take_scores(self, scores: Vector) -> None:
+        """Spare a pass over the kernel, where Σβ·K at the centred points is known already."""
+        if not self.problem.linear:
+            vars(self).setdefault("_scores", scores)
 
     def as_float(self) -> "Solution[Solved]":
         """This solution in floating point, for drawing."""

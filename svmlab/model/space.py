@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from svmlab.model.arrays import Matrix, Vector, as_floats
+from svmlab.model.arrays import Indices, Matrix, Vector, as_floats
 from svmlab.model.kernels import RBF, Kernel, Linear, Polynomial, Precomputed
 from svmlab.model.threads import in_parts
 from svmlab.words.errors import InvalidInputError
@@ -22,6 +22,7 @@ from svmlab.words.phrases import say
 
 TILE_ROWS, TILE_COLUMNS = 256, 512  # One tile of float64 is 1 MB, a core's own cache.
 WORTH_THREADS = 5e7  # Some 200 microseconds of work; waking a thread for less is a loss.
+CHEAP_FEATURES = 100  # With no more, a kernel value is computed as fast as its mirror is copied.
 LARGEST = 1e140  # Inner products are squared on the way; beyond this they overflow.
 
 
@@ -53,11 +54,14 @@ class Space:
             return self.kernel.augment(X, self.centre)
         return X - self.centre if self.linear else X
 
-    def tile(self, A: Matrix, B: Matrix) -> Matrix:
-        """The kernel between two sets of prepared points."""
+    def tile(self, A: Matrix, B: Matrix, out: Matrix | None = None) -> Matrix:
+        """The kernel between two sets of prepared points, perhaps written into `out`."""
         if isinstance(self.kernel, RBF):
-            exponents = self.kernel.exponents(A, B)
+            exponents = self.kernel.exponents(A, B, out)
             return (np.expm1 if self.dropped else np.exp)(exponents, out=exponents)
+        return np.positive(self._tile(A, B), out=out)
+
+    def _tile(self, A: Matrix, B: Matrix) -> Matrix:
         if self.built_in:
             return self.kernel(A, B)
         try:
@@ -69,11 +73,27 @@ class Space:
         if K.shape != (len(A), len(B)):
             wanted = (len(A), len(B))
             raise InvalidInputError(say("input.kernel_shape", wanted=wanted, shape=K.shape))
-        return K.copy()
+        return K
 
     def gram(self, first: Any = slice(None), second: Any = slice(None)) -> Matrix:
         """K[first, second] among the training points."""
         return self.tile(self.rows[first], self.rows[second])
+
+    def square(self, points: Indices) -> Matrix:
+        """K among some of the training points, strip by strip."""
+        rows = self.rows.take(points, axis=0)
+        K = np.empty((len(rows), len(rows)), rows.dtype)
+        mirrored = rows.shape[1] > CHEAP_FEATURES or not self.built_in
+
+        def fill(part: slice) -> None:
+            columns = slice(part.stop if mirrored else None)
+            self.tile(rows[part], rows[columns], K[part, columns])
+            if mirrored:
+                K[: part.start, part] = K[part, : part.start].T
+
+        strip = max(TILE_ROWS * TILE_COLUMNS // len(rows), TILE_ROWS // 2)
+        self.in_parts(fill, len(rows), len(rows), strip)
+        return K
 
     def combine(self, beta: Vector, where: Any = slice(None)) -> Vector:
         """Σⱼ βⱼ K(xⱼ, xᵢ) at some of the training points."""
@@ -87,18 +107,20 @@ class Space:
         if self.linear:
             used = used if len(used) < len(beta) / 4 else slice(None)
             return rows[where] @ (beta[used].astype(rows.dtype) @ self.rows[used])
-        sources, weights = self.rows[used], beta[used].astype(rows.dtype)
+        sources, weights = self.rows.take(used, axis=0), beta[used].astype(rows.dtype)
         targets = np.arange(len(rows))[where]
+        if not len(sources) * len(targets):
+            return np.zeros(len(targets), rows.dtype)
 
         def total(part: slice) -> Vector:
-            points = rows[targets[part]]
+            points = rows.take(targets[part], axis=0)
             result = np.zeros(len(points), rows.dtype)
-            for start in range(0, len(sources) * bool(len(points)), TILE_COLUMNS):
+            for start in range(0, len(sources), TILE_COLUMNS):
                 some = slice(start, start + TILE_COLUMNS)
-                result += self.tile(points, sources[some]) @ weights[some]
+                result += weights[some] @ self.tile(sources[some], points)
             return result
 
-        size = TILE_ROWS * max(1, TILE_COLUMNS // max(1, len(sources)))
+        size = TILE_ROWS * max(1, TILE_COLUMNS // len(sources))
         return np.concatenate(self.in_parts(total, len(targets), len(sources), size))
 
     def in_parts(
@@ -164,7 +186,7 @@ class GramSpace(Space):
         super().__init__(X, kernel)
         self.rows = np.arange(len(X), dtype=float)[:, None]
 
-    def tile(self, A: Matrix, B: Matrix) -> Matrix:
+    def _tile(self, A: Matrix, B: Matrix) -> Matrix:
         return self.X[np.ix_(A[:, 0].astype(int), B[:, 0].astype(int))]
 
     def evaluate(self, beta: Vector, rows: Matrix, where: Any = slice(None)) -> Vector:

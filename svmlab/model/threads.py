@@ -8,29 +8,28 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
-    from threadpoolctl import ThreadpoolController
+    from threadpoolctl import LibController
 
 Result = TypeVar("Result")
 
 _lock = threading.Lock()
-_limits = ExitStack()
 _users = 0
-_workers = 1
+_taken: dict["LibController", int] = {}  # How many threads each library had.
 
 
 @cache
-def _blas(with_scipy: bool) -> "ThreadpoolController":
+def _blas(with_scipy: bool) -> list["LibController"]:
     """The BLAS libraries now loaded. SciPy brings its own, so look again once it is imported."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 @cache
@@ -41,14 +40,14 @@ def _pool(process: int) -> "ThreadPoolExecutor":
     return ThreadPoolExecutor(thread_name_prefix="svmlab")
 
 
-def _allowed(blas: "ThreadpoolController") -> int:
-    """As many threads as BLAS may use.
+def _allowed(counts: list[int]) -> int:
+    """As many threads as BLAS may use, given each library's count.
 
     Some libraries, such as SCS's, are built without threads, so the most that any has counts.
     Apple's Accelerate cannot be asked, so there the usual variable does.
     """
-    if blas.lib_controllers:
-        return max(library.num_threads or 1 for library in blas.lib_controllers)
+    if counts:
+        return max(counts)
     setting = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, int(setting)) if setting.isdigit() else os.cpu_count() or 1
 
@@ -56,20 +55,21 @@ def _allowed(blas: "ThreadpoolController") -> int:
 @contextmanager
 def own_threads() -> Iterator[int]:
     """Take over as many threads as BLAS was allowed; the last user to leave gives them back."""
-    global _users, _workers
+    global _users, _taken
     with _lock:
         if not _users:
-            blas = _blas("scipy.linalg" in sys.modules)
-            _workers = _allowed(blas)
-            _limits.enter_context(blas.limit(limits=1))
+            libraries = _blas("scipy.linalg" in sys.modules)
+            _taken = {library: library.num_threads or 1 for library in libraries}
+            for library in libraries:
+                library.set_num_threads(1)
         _users += 1
     try:
-        yield _workers
+        yield _allowed(list(_taken.values()))
     finally:
         with _lock:
             _users -= 1
-            if not _users:
-                _limits.close()
+            for library, count in () if _users else _taken.items():
+                library.set_num_threads(count)
 
 
 def in_parts(

@@ -18,20 +18,23 @@ from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 from svmlab.words.progress import Watcher
 
-FEW_FREE = 300  # With more, a Newton step costs more than it brings to a rough solve.
+FEW_FREE = 600  # With more, a Newton step costs more than it brings to a rough solve.
+DAMPING = 0.1  # So that no multiplier moves by much more than ten times the largest.
+PATIENCE, MOST_TURNS = 60, 300  # After so many blocks, an exact one gets so many turns.
 
 
-def solve_block(block: Block, target: float, most_noise: float, exact: bool) -> float:
-    """Alternate pair steps and Newton steps, giving each about the same time.
+def solve_block(block: Block, target: float, most_noise: float, turns: int, exact: bool) -> float:
+    """Take turns of pair steps and a Newton step, giving each about the same time.
 
-    An `exact` solve goes on to its target; any other stops after two turns. Returns the least
-    violation that rounding allows.
+    A solve that need not be `exact` leans on pair steps. Returns the least violation that rounding
+    allows.
     """
-    steps, previous = len(block.beta) // 3 if exact else len(block.beta), np.inf
-    for _ in range(300 if exact else 2):
+    steps, previous, damped = len(block.beta) // (3 if exact else 1), np.inf, block.beta.any()
+    for _ in range(turns):
         pair_steps(block, steps + newton_cost(len(block.free)), max(target, block.noise))
         if (violation := block.violation) > target and (exact or len(block.free) < FEW_FREE):
-            newton_step(block)
+            damping = DAMPING * violation / abs(block.beta).max() if damped else 0
+            damped = newton_step(block, damping)  # For as long as bounds get in the way.
             violation = block.violation
         if not (noise := block.noise) <= most_noise:
             raise ConvergenceError(say("solve.rounding", noise=show(noise, digits=1)))
@@ -40,7 +43,7 @@ def solve_block(block: Block, target: float, most_noise: float, exact: bool) -> 
         if previous <= violation <= 4 * block.worst_noise:
             return violation
         steps, previous = 0, violation
-    if exact and block.worst_noise > most_noise:  # It would only crawl on, to the same end.
+    if turns >= MOST_TURNS and block.worst_noise > most_noise:  # It would crawl on, to that end.
         raise ConvergenceError(say("solve.rounding", noise=show(block.worst_noise, digits=1)))
     return 4 * noise
 
@@ -56,20 +59,18 @@ class ActiveSet:
         self.active: Indices = np.arange(0)
         self.gradient = form.p.astype(float)
         self.aside: list[tuple[Indices, Vector]] = []  # Points, and the β when they were left.
-        self.elsewhere: ActiveSet | None = None  # Who has the gradient of those never admitted.
         self.random = np.random.default_rng(0)
         self.floor = 0.0  # The least violation that rounding allows.
         self.unit, self.crowded, self.free_count = 1.0, False, 0
 
     @property
     def scores(self) -> Vector:
-        """Kβ, as last seen at each variable."""
-        scores = self.form.p - self.gradient
-        return scores if self.elsewhere is None else np.where(scores, scores, self.elsewhere.scores)
+        """(K + diag(ridge))β, as last seen at each variable."""
+        return self.form.p - self.gradient
 
-    def admit(self, points: Indices, then: Vector | float = 0.0) -> None:
-        """Make points active. Their gradient catches up with what has changed since β = `then`."""
-        self.gradient[points] -= self.form.curvature(self.beta - then, points)
+    def admit(self, points: Indices) -> None:
+        """Make points active, with their gradient computed afresh."""
+        self.gradient[points] = self.form.p[points] - self.form.curvature(self.beta, points)
         self.active = np.concatenate([self.active, points])
 
     def set_aside(self, which: Vector) -> None:
@@ -79,9 +80,11 @@ class ActiveSet:
             self.active = self.active[~which]
 
     def recall(self) -> None:
-        """Admit all that were set aside."""
+        """Make active all that were set aside. Their gradient catches up with what has changed."""
         while self.aside:
-            self.admit(*self.aside.pop())
+            points, then = self.aside.pop()
+            self.gradient[points] -= self.form.curvature(self.beta - then, points)
+            self.active = np.concatenate([self.active, points])
 
     def improve(self, goal: float) -> bool:
         """Bring the violation among the active points down to `goal`; say if there was work."""
@@ -102,10 +105,16 @@ class ActiveSet:
 
             chosen, rest = now.block(near.nonzero()[0], self.random)
             # A block with every violator in it may be the last, and is worth solving outright.
+            # Its moves may make other violators, so at first it gets only a few turns.
             last = len(chosen) >= now.wanted_count and (violation < 1 or len(chosen) < FIRST_BLOCK)
             exact = bool(last) and self.form.space.rows.dtype == np.float64
-            target = goal / 100 if exact else max(goal / 2, violation / 10 * bool(len(rest)))
-            self._update(at[chosen], at[rest], target * self.unit, exact)
+            target = goal / 2 if exact or not len(rest) else max(goal / 2, violation / 10)
+            turns = (3 if done < PATIENCE else MOST_TURNS) if exact else 2
+            block = Block(self.form, at[chosen], self.beta, self.gradient)
+            most_noise = self.most_noise * self.unit
+            self.floor = solve_block(block, target * self.unit, most_noise, turns, exact)
+            self._update(block, at[rest])
+            del block  # Before the next is made.
         raise ConvergenceError(say("smo.stalled", violation=show(violation, digits=2)))
 
     def settle(self, tol: float) -> None:
@@ -116,12 +125,9 @@ class ActiveSet:
                 return
         raise ConvergenceError(say("smo.unsettled", tol=show(tol)))
 
-    def _update(self, chosen: Indices, rest: Indices, target: float, exact: bool) -> None:
-        """Solve one block, and tell the rest."""
-        block = Block(self.form, chosen, self.beta, self.gradient)
-        self.floor = solve_block(block, target, self.most_noise * self.unit, exact)
+    def _update(self, block: Block, rest: Indices) -> None:
+        """Take over a block's answer, and tell the rest."""
         chosen, move = block.chosen, np.zeros(len(self.beta))
         move[chosen] = block.beta - self.beta[chosen]
-        self.beta[chosen] = block.beta
-        self.gradient[chosen] = block.gradient - block.diagonal @ move[chosen] / 2
+        self.beta[chosen], self.gradient[chosen] = block.beta, block.gradient
         self.gradient[rest] -= self.form.curvature(move, rest)

@@ -2,19 +2,18 @@
 
 Pair steps soon find which multipliers are 0, which are C and which are free, but then zigzag
 towards the values of the free ones, for ever longer as C grows. Those values solve a linear system:
-every free point lies on its margin. So solve it, and walk towards that answer. A multiplier that
-meets its bound on the way is pinned there, and the walk turns to the best answer that is left.
+every free point lies on its margin. So solve it. If some multipliers would leave their boxes, pin
+the first of them to their bounds and solve again, until none does.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs, spotrf, spotrs
+from scipy.linalg.blas import dtrsm, dtrsv, strsm, strsv
+from scipy.linalg.lapack import dposv, dpotrf, spotrf
 
-from svmlab.model.arrays import Indices, Vector
+from svmlab.model.arrays import Indices, Matrix, Vector
 from svmlab.smo.block import Block
 
-Response = Callable[[Vector], Vector]  # From a gradient to the move that levels it.
+STRIP = 50_000  # Entries of K to copy at a time, so that they stay in the cache.
 
 
 def newton_cost(free: int) -> int:
@@ -22,101 +21,80 @@ def newton_cost(free: int) -> int:
     return int(8 + free / 6 + free**3 / 2e6)
 
 
-def newton_step(block: Block) -> None:
-    """Raise the dual over the free multipliers, in place."""
-    free = block.free
-    if len(free) < 2 or not (response := _factorise(block, free)):
-        return
-    before, slope = block.beta[free], block.gradient[free]
-    groups, split = [slice(None)], int(free.searchsorted(block.groups[0].stop))
-    if 0 < split < len(free):
-        groups = [slice(split), slice(split, None)]
-        response = _keeping_the_sum(groups[1], len(free), response)
-        slope[split:] -= slope[-1] - slope[0]  # Each group has a b of its own.
-    after = _walk(before, response(slope), block.lower[free], block.upper[free], response, groups)
-    move = np.zeros(len(block.beta), block.eta.dtype)
-    move[free] = after - before
-    gradient = block.gradient + block.eta @ move / 2
-    # The mean slope along the move is the gain. Rounding can spoil a step; then it is not taken.
-    slope, change = slope + gradient[free], after - before
-    if sum(change[g] @ (slope[g] - slope[g][0]) for g in groups) >= 0:
-        block.beta[free], block.gradient = after, gradient
+def newton_step(block: Block, damping: float) -> bool:
+    """Raise the dual over the free multipliers, in place. Says whether a bound was in the way.
 
-
-def _factorise(block: Block, free: Indices) -> Response | None:
-    """The response of the free multipliers, whose moves sum to 0.
-
-    The first multiplier takes up whatever the others move by. Their curvature is then
-    Hᵢⱼ = (Φᵢ − Φ₁)·(Φⱼ − Φ₁) = ½(ηᵢ₁ + η₁ⱼ − ηᵢⱼ). Where H is singular the dual is a plane; a ridge
-    the size of rounding turns that into one long stride, which a bound will cut short.
+    `damping` is added to the diagonal of K (Levenberg and Marquardt). It shortens the move where
+    the dual is nearly flat, which would else carry half of the multipliers out of their boxes.
     """
-    eta, others = block.eta, free[1:]
-    cholesky, solve = (dpotrf, dpotrs) if eta.dtype == np.float64 else (spotrf, spotrs)
-    first = eta[free[0], others]
-    ridge = (len(free) + 50) * (block.rounding + block.precision * first)
-    doubled = np.empty((len(others), len(others)), eta.dtype)  # 2H
-    for boost in (1, 1e3, 1e6):  # A user's kernel may carry more rounding than ours.
-        for start in range(0, len(others), 64):  # In strips, so that nothing else is as large.
-            some = slice(start, start + 64)
-            np.subtract(first, eta[others[some]].take(others, axis=1), out=doubled[some])
-            doubled[some] += first[some, None]
-        doubled.ravel()[:: len(free)] += boost * ridge
-        factor, failed = cholesky(doubled.T, lower=True, overwrite_a=True, clean=False)
+    free = block.free
+    if len(free) < 2 or (L := _cholesky(block, free, damping)) is None:
+        return False
+    members = block.members.take(free, axis=1)
+    members = members[members.any(axis=1)] if len(members) > 1 else members
+    before, slope = block.beta[free], block.gradient[free]
+    slope -= slope[members.argmax(axis=1)] @ members  # Each group's b takes up a constant.
+    after, pinned = _within_boxes(L, slope, members, before, block.lower[free], block.upper[free])
+    move = np.zeros(len(block.beta), block.K.dtype)
+    move[free] = step = after - before
+    change = block.K @ move
+    rise, curvature = slope @ step, change[free] @ step
+    if rise <= 0:  # The wrong multipliers were pinned, or rounding has spoilt the step.
+        return True
+    if curvature > 2 * rise:  # It ends lower than it began, so stop at the top.
+        after, change = before + step * (rise / curvature), change * (rise / curvature)
+    block.beta[free] = after
+    block.gradient -= change
+    return pinned
+
+
+def _cholesky(block: Block, free: Indices, damping: float) -> Matrix | None:
+    """L, where LLᵀ is K among the free variables, with more on its diagonal than its rounding."""
+    K, n = block.K, len(free)
+    H, rows = np.empty((n, n), K.dtype), STRIP // len(K) + 1
+    rounding = (block.typical + block.diagonal[free]) * (block.precision * (n + 50) / 2)
+    factorise = dpotrf if K.dtype == np.float64 else spotrf
+    for boost in (1, 1e2, 1e4, 1e6):  # A user's kernel may carry more rounding than ours.
+        for k in range(0, n, rows):
+            K.take(free[k : k + rows], axis=0).take(free, axis=1, out=H[k : k + rows], mode="clip")
+        if block.dropped:  # K − 1 is indefinite. Seen from the first point, no curvature changes.
+            shift = H[0] - (H[0, 0] + block.typical) / 2
+            H -= shift
+            H -= shift[:, None]
+        H.ravel()[:: n + 1] += damping + boost * rounding
+        L, failed = factorise(H.T, lower=True, overwrite_a=True, clean=False)
         if not failed:
+            return L
+    return None
+
+
+def _within_boxes(
+    L: Matrix, slope: Vector, members: Matrix, beta: Vector, lower: Vector, upper: Vector
+) -> tuple[Vector, bool]:
+    """β + δ for the δ that maximises slope·δ − ½δᵀLLᵀδ subject to Aδ = held; and if any is pinned.
+
+    The rows of A are each group's `members`, whose moves sum to 0, and then one for each pin. With
+    r = L⁻¹slope and W = AL⁻ᵀ, their multipliers solve WWᵀλ = Wr − held, and δ = L⁻ᵀ(r − Wᵀλ).
+    So one factor L serves for every choice of pins.
+    """
+    solve, solve_each = (dtrsv, dtrsm) if L.dtype == np.float64 else (strsv, strsm)
+    r, W = solve(L, slope, lower=True), solve_each(1, L, members.T, lower=True).T.astype(float)
+    held, after, loose = np.zeros(len(W)), beta.copy(), members.copy()
+    while (counts := loose.sum(axis=1)).all():
+        _, multipliers, failed = dposv(W @ W.T, W @ r - held)
+        if failed:
             break
-    else:
-        return None
-
-    def response(gradient: Vector) -> Vector:
-        move = np.empty(len(free))
-        move[1:] = solve(factor, gradient[1:] - gradient[0], lower=True)[0]
-        move[0] = -move[1:].sum()
-        return move + move
-
-    return response
-
-
-def _keeping_the_sum(group: slice, n: int, response: Response) -> Response:
-    """The response when one group's sum is held too: push on the group until it stays put."""
-    push = np.zeros(n)
-    push[group] = 1
-    push = response(push)
-
-    def held(gradient: Vector) -> Vector:
-        move = response(gradient)
-        return move - push * (move[group].sum() / push[group].sum())
-
-    return held
-
-
-def _walk(
-    beta: Vector,
-    move: Vector,
-    lower: Vector,
-    upper: Vector,
-    response: Response,
-    groups: list[slice],
-) -> Vector:
-    """Follow the move, pinning each multiplier that meets its bound."""
-    n = len(beta)
-    pins, loose = np.empty((min(n - len(groups), max(30, 30_000 // n)), n)), np.ones(n)
-    for count in range(len(pins)):
-        for g in groups if count or len(groups) > 1 else ():  # Rounding must not unbalance it.
-            move[g] -= loose[g] * (move[g].sum() / max(loose[g].sum(), 1))
-        ends = np.where(move > 0, upper, lower)
-        with np.errstate(all="ignore"):
-            reach = np.fmin(abs((ends - beta) / move), 1)  # The part of its move open to each.
-        k = reach.argmin()
-        beta = beta + reach[k] * move
-        if reach[k] == 1:
-            break
-        beta[k], loose[k] = ends[k], 0
-        # Push back on βₖ, in a way that leaves the earlier pins alone, until it stays put.
-        push = np.zeros(n)
-        push[k] = 1
-        push = response(push) - pins[:count, k] @ pins[:count]
-        if push[k] <= 0:
-            break
-        pins[count] = push / push[k] ** 0.5
-        move = (move - push * (move[k] / push[k])) * loose * (1 - reach[k])
-    return np.minimum(np.maximum(beta, lower), upper)
+        move = solve(L, r - multipliers @ W, lower=True, trans=True)
+        np.add(beta, move, out=after, where=loose.any(axis=0))
+        after -= (members @ (after - beta) / counts) @ loose  # Rounding must not change a sum.
+        inside = np.minimum(np.maximum(after, lower), upper)
+        if not len(out := (inside != after).nonzero()[0]):
+            return after, len(W) > len(members)
+        # The quarter that leave first. Holding those may be enough to keep the others in.
+        reach = (inside[out] - beta[out]) / (after[out] - beta[out])
+        out = out[reach.argsort()[: max(2, len(out) // 4 + 1)]]
+        after[out], loose[:, out], pins = inside[out], 0, np.zeros((len(out), len(beta)), L.dtype)
+        pins[np.arange(len(out)), out] = 1
+        W = np.concatenate([W, solve_each(1, L, pins.T, lower=True, overwrite_b=True).T])
+        held = np.concatenate([held, after[out] - beta[out]])
+    return beta, True

@@ -52,12 +52,15 @@ def extremes(gradient: Vector, beta: Vector, lower: Vector, upper: Vector) -> tu
     return rising.max(initial=-np.inf), falling.min(initial=np.inf)
 
 
+def masked(gradient: Vector, beta: Vector, lower: Vector, upper: Vector) -> tuple[Vector, Vector]:
+    """The gradient with −∞ where β cannot rise, and with +∞ where it cannot fall."""
+    return np.where(beta < upper, gradient, -np.inf), np.where(beta > lower, gradient, np.inf)
+
+
 def violation(
     gradient: Vector, beta: Vector, lower: Vector, upper: Vector, groups: list[Any]
 ) -> Any:
     """The largest violation in any group. Each has a sum, and so a b, of its own."""
-    rising, falling = (
-        np.where(beta < upper, gradient, -np.inf),
-        np.where(beta > lower, gradient, np.inf),
-    )
-    return max([rising[g].max() - falling[g].min() for g in groups])
+    rising, falling = masked(gradient, beta, lower, upper)
+    parts = [(rising[group], falling[group]) for group in groups]
+    return max([up[up.argmax()] - down[down.argmin()] for up, down in parts])

@@ -16,11 +16,12 @@ ROUNDS = 8  # At the edge of float64, each round is another draw of the rounding
 
 
 class Candidate(NamedTuple):
-    """Multipliers; a w with more digits than they give; and whether the judge is sure to agree."""
+    """Multipliers; a w with more digits; whether the judge is sure to agree; and SMO's own Kβ."""
 
     alpha: Vector
     w: Vector | None = None
     sure: bool = False
+    scores: Vector | None = None
 
 
 def is_precise(form: StandardForm, alpha: Vector, scores: Vector, tol: float) -> bool:

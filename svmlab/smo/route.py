@@ -48,7 +48,7 @@ def answers(
     with suppress(ConvergenceError):
         for _ in range(2):  # Starting again from the answer clears any drift in the gradient.
             earlier, scores = optimise(form, tol, earlier, watch)
-            answer = Candidate(earlier, sure=is_precise(form, earlier, scores, tol))
+            answer = Candidate(earlier, None, is_precise(form, earlier, scores, tol), scores)
             if not answer.sure and primal_last and count <= ONE_BLOCK:
                 doubtful.append(answer)  # The other method is cheap here, and has more digits.
                 break

@@ -38,14 +38,14 @@ class SinglePrecision(ActiveSet):
         """Pass the active points on. With their gradient in both precisions, the error shows."""
         fine.admit(self.active)
         self.error = abs(fine.gradient - self.gradient)[self.active].max(initial=self.error)
-        self.active, fine.elsewhere = self.active[:0], self
+        self.active = self.active[:0]
 
     def confirms(self, fine: ActiveSet) -> bool:
         """Whether all the points left here are surely right at the fine β. The doubtful stay."""
-        self.beta, gradient = fine.beta.copy(), fine.gradient.copy()
+        self.beta = fine.beta.copy()
         self.recall()
-        gradient[self.active] = self.gradient[self.active]
-        room = Residuals(self.form, slice(None), gradient, self.beta).room[self.active]
+        fine.gradient[self.active] = self.gradient[self.active]
+        room = Residuals(self.form, slice(None), fine.gradient, self.beta).room[self.active]
         expected = self.form.space.rounding[self.form.point[self.active]] * np.linalg.norm(
             self.beta
         )

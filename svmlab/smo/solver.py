@@ -9,14 +9,12 @@
 Whatever the start, the last word is SMO's own stopping test, on every point.
 """
 
-from contextlib import suppress
-
 import numpy as np
 
 from svmlab.model import rounding
 from svmlab.model.arrays import Vector
 from svmlab.model.form import StandardForm
-from svmlab.smo.active import ActiveSet, solve_block
+from svmlab.smo.active import MOST_TURNS, ActiveSet, solve_block
 from svmlab.smo.block import Block
 from svmlab.smo.single import SinglePrecision
 from svmlab.smo.start import feasible_start
@@ -32,39 +30,50 @@ MOST_NOISE = 1e-4  # Give up once α is so large that rounding moves f(x) by thi
 def optimise(
     form: StandardForm, tol: float, earlier: Vector | None, watch: Watcher
 ) -> tuple[Vector, Vector]:
-    """An α whose violation is below `tol`, or is no more than rounding; and roughly its Kβ."""
+    """An α whose violation is below `tol`, or is no more than rounding; and its scores.
+
+    Those are (K + diag(ridge))β at each point. Far from the margins, they may have only the digits
+    of float32.
+    """
     beta = feasible_start(form, earlier)
     if len(beta) <= ONE_BLOCK:
         return _in_one_block(form, beta, tol)
-    rough = None
-    with suppress(ConvergenceError):
+    try:
         rough = SinglePrecision(form, beta, watch)
-        beta = rough.beta.copy()
-    fine = ActiveSet(form, beta, MOST_NOISE, watch)
-    if rough is None:
+    except ConvergenceError:
+        fine = ActiveSet(form, beta, MOST_NOISE, watch)
         fine.admit(np.arange(len(beta)))
         fine.settle(tol)
     else:
+        fine = ActiveSet(form, rough.beta.copy(), MOST_NOISE, watch)
+        fine.gradient[:] = rough.gradient
         while True:  # Each further round hands over more points, so this ends.
             rough.hand_over(fine)
             fine.settle(tol)
             if rough.confirms(fine):
                 break
-    return abs(beta), fine.scores
+    scores = fine.scores[: len(form.space.rows)]
+    scores[form.point[fine.active]] = fine.scores[fine.active]  # Of a point's two, the better.
+    return abs(fine.beta), scores
 
 
 def _in_one_block(form: StandardForm, beta: Vector, tol: float) -> tuple[Vector, Vector]:
     """At classroom sizes go well past `tol`: it costs little, and students read α itself."""
     block, floor = Block(form, np.arange(len(beta)), beta, form.p), 0.0
     for _ in range(6):
-        scores = block.scores()  # Afresh, so free of drift.
+        scores = block.K @ block.beta  # Afresh, so free of drift.
         block.gradient = form.p[block.chosen] - scores
         unit = rounding.variation(form, block.beta, scores)
         target = min(tol / 2, rounding.SOLVER_ROUNDING) * unit
-        if block.violation <= max(10 * target, 2 * floor):
+        if (violation := block.violation) <= max(10 * target, 2 * floor):
             break
-        floor = solve_block(block, target, MOST_NOISE * unit, exact=True)
-    if block.violation > max(tol / 2 * unit, 2 * floor):
+        floor = solve_block(block, target, MOST_NOISE * unit, MOST_TURNS, exact=True)
+        violation = block.violation
+    if violation > max(tol / 2 * unit, 2 * floor):
         raise ConvergenceError(say("smo.unsettled", tol=show(tol)))
     beta[block.chosen] = block.beta
-    return abs(beta), scores
+    if len(scores) < len(beta):  # The block has left out the points of weight 0.
+        return abs(beta), form.curvature(beta)[: len(form.space.rows)]
+    at_points = np.empty(len(form.space.rows))
+    at_points[form.point[block.chosen]] = block.K @ block.beta
+    return abs(beta), at_points

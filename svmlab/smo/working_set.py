@@ -4,9 +4,12 @@ import numpy as np
 
 from svmlab.model.arrays import Indices, Vector
 from svmlab.model.form import StandardForm
+from svmlab.smo.pair import masked
 
 FIRST_BLOCK, CROWDED_BLOCK, LARGEST_BLOCK = 384, 2000, 3000
+WHOLE = 1000  # So few variables are not worth splitting.
 ENOUGH_FREE = 20  # To tell b by.
+LEAST_REACH = 0.02  # Points this near their margin are never set aside.
 SPARE = 60  # Room in a block for points that are only near their margin.
 
 
@@ -28,8 +31,7 @@ class Residuals:
     ) -> None:
         gradient, beta = gradient[among], beta[among]
         lower, upper = form.lower[among], form.upper[among]
-        self.rising = rising = np.where(beta < upper, gradient, -np.inf)
-        self.falling = falling = np.where(beta > lower, gradient, np.inf)
+        self.rising, self.falling = rising, falling = masked(gradient, beta, lower, upper)
         self.free = rising == falling
         self.violation, self.worst_pair, self.ends = -np.inf, [], []
         b = np.empty(len(beta))
@@ -56,7 +58,7 @@ class Residuals:
     def in_play(self, unit: float) -> Vector:
         """The points within reach of their margin. The violation hints how far f(x) may move."""
         # A negative one is the width of b's interval, whose two ends must stay in play.
-        return self.each > -max(abs(self.violation), 0.05 * unit)
+        return self.each > -max(abs(self.violation), LEAST_REACH * unit)
 
     @property
     def crowded(self) -> bool:
@@ -71,7 +73,7 @@ class Residuals:
         """
         size = min(FIRST_BLOCK + 5 * self.free_count // 2, SPARE + self.wanted_count * 4 // 3)
         size = CROWDED_BLOCK if self.crowded else min(size, LARGEST_BLOCK)
-        if size >= len(among):
+        if len(among) <= max(size, WHOLE):
             return among, among[:0]
         luck = random.random(len(self.each))
         # Free points come first, as it is they that give way to newcomers. In a crowd they queue.
@@ -92,4 +94,5 @@ def _likely_b(rising: Vector, falling: Vector, free: Vector) -> float:
     high = falling[falling < np.inf]
     gradient = np.concatenate([high, rising[(rising > -np.inf) & ~free]])
     k = max(len(gradient) - 1 - len(high) + int(count) // 2, 0)
-    return float(np.partition(gradient, k)[k]) if len(gradient) else 0.0
+    around = [k, min(k + 1, len(gradient) - 1)]
+    return float(np.partition(gradient, around)[around].sum() / 2) if len(gradient) else 0.0

@@ -7,7 +7,6 @@ import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -67,6 +66,7 @@ def test_the_true_violation_is_within_tolerance(name):
 def test_more_free_points_than_a_block_holds(monkeypatch):
     monkeypatch.setattr(working_set, "LARGEST_BLOCK", 450)
     monkeypatch.setattr(working_set, "CROWDED_BLOCK", 300)
+    monkeypatch.setattr(working_set, "WHOLE", 0)
     solution = solve(Problem(*PROBLEMS["mostly free"]))
     assert len(solution.free) > 450
     assert_optimal(solution)
@@ -98,7 +98,7 @@ def test_a_stalled_block_is_given_up_if_rounding_swamps_an_outlier(monkeypatch):
     block = Block(problem.form, np.arange(5), beta, 1.0 * problem.y)
     assert block.noise < 1e-4 < block.worst_noise < block.violation / 4
     with pytest.raises(svmlab.ConvergenceError, match="rounding"):
-        active.solve_block(block, 1e-9, most_noise=1e-4, exact=True)
+        active.solve_block(block, 1e-9, most_noise=1e-4, turns=active.MOST_TURNS, exact=True)
 
 
 def test_it_matches_libsvm():
@@ -157,12 +157,9 @@ def test_progress_shows_on_a_terminal_only_and_an_interrupt_cleans_up(monkeypatc
 
 
 def test_a_blas_without_threads_does_not_hold_ours_to_one(monkeypatch):
-    def blas(*counts):
-        return SimpleNamespace(lib_controllers=[SimpleNamespace(num_threads=n) for n in counts])
-
-    assert threads._allowed(blas(4, 1)) == 4 and threads._allowed(blas(1, 1)) == 1
+    assert threads._allowed([4, 1]) == 4 and threads._allowed([1, 1]) == 1
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    assert threads._allowed(blas()) == 3  # Accelerate cannot be asked.
+    assert threads._allowed([]) == 3  # Accelerate cannot be asked.
 
 
 def test_it_needs_no_thread(monkeypatch):
