@@ -20,7 +20,7 @@ from svmlab.words.progress import Watcher
 
 FEW_FREE = 600  # With more, a Newton step costs more than it brings to a rough solve.
 DAMPING = 0.1  # So that no multiplier moves by much more than ten times the largest.
-PATIENCE, MOST_TURNS = 60, 300  # After so many blocks, an exact one gets so many turns.
+PATIENCE, MOST_TURNS = 20, 300  # After so many complete blocks, the next gets so many turns.
 
 
 def solve_block(block: Block, target: float, most_noise: float, turns: int, exact: bool) -> float:
@@ -88,7 +88,7 @@ class ActiveSet:
 
     def improve(self, goal: float) -> bool:
         """Bring the violation among the active points down to `goal`; say if there was work."""
-        steady = rounding.steady(self.form)
+        steady, patience = rounding.steady(self.form), PATIENCE
         for done in range(2000 + len(self.beta) // 10):
             at, now = self.active, Residuals(self.form, self.active, self.gradient, self.beta)
             self.unit = steady or rounding.variation(self.form, self.beta, self.scores)
@@ -106,10 +106,11 @@ class ActiveSet:
             chosen, rest = now.block(near.nonzero()[0], self.random)
             # A block with every violator in it may be the last, and is worth solving outright.
             # Its moves may make other violators, so at first it gets only a few turns.
-            last = len(chosen) >= now.wanted_count and (violation < 1 or len(chosen) < FIRST_BLOCK)
-            exact = bool(last) and self.form.space.rows.dtype == np.float64
+            complete = len(chosen) >= now.wanted_count and self.form.space.rows.dtype == np.float64
+            patience -= complete
+            exact = complete and bool(violation < 1 or len(chosen) < FIRST_BLOCK or patience < 0)
             target = goal / 2 if exact or not len(rest) else max(goal / 2, violation / 10)
-            turns = (3 if done < PATIENCE else MOST_TURNS) if exact else 2
+            turns = (MOST_TURNS if patience < 0 else 3) if exact else 2
             block = Block(self.form, at[chosen], self.beta, self.gradient)
             most_noise = self.most_noise * self.unit
             self.floor = solve_block(block, target * self.unit, most_noise, turns, exact)

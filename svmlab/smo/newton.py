@@ -12,7 +12,6 @@ from scipy.linalg.lapack import dposv, dpotrf, spotrf
 
 from svmlab.model.arrays import Indices, Matrix, Vector
 from svmlab.smo.block import Block
-
 STRIP = 50_000  # Entries of K to copy at a time, so that they stay in the cache.
 
 
@@ -79,7 +78,7 @@ def _within_boxes(
     """
     solve, solve_each = (dtrsv, dtrsm) if L.dtype == np.float64 else (strsv, strsm)
     r, W = solve(L, slope, lower=True), solve_each(1, L, members.T, lower=True).T.astype(float)
-    held, after, loose = np.zeros(len(W)), beta.copy(), members.copy()
+    held, now, after, loose = np.zeros(len(W)), beta, beta.copy(), members.copy()
     while (counts := loose.sum(axis=1)).all():
         _, multipliers, failed = dposv(W @ W.T, W @ r - held)
         if failed:
@@ -90,11 +89,12 @@ def _within_boxes(
         inside = np.minimum(np.maximum(after, lower), upper)
         if not len(out := (inside != after).nonzero()[0]):
             return after, len(W) > len(members)
-        # The quarter that leave first. Holding those may be enough to keep the others in.
-        reach = (inside[out] - beta[out]) / (after[out] - beta[out])
-        out = out[reach.argsort()[: max(2, len(out) // 4 + 1)]]
+        # Walk until one leaves. Pin the third that leave first: that may keep the others in.
+        reach = (inside[out] - now[out]) / (after[out] - now[out])
+        order = reach.argsort()[: max(1, len(out) // 3)]
+        now, out = (now + reach[order[0]] * (after - now)).clip(lower, upper), out[order]
         after[out], loose[:, out], pins = inside[out], 0, np.zeros((len(out), len(beta)), L.dtype)
         pins[np.arange(len(out)), out] = 1
         W = np.concatenate([W, solve_each(1, L, pins.T, lower=True, overwrite_b=True).T])
         held = np.concatenate([held, after[out] - beta[out]])
-    return beta, True
+    return now, True

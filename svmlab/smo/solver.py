@@ -24,6 +24,7 @@ from svmlab.words.phrases import say
 from svmlab.words.progress import Watcher
 
 ONE_BLOCK = 400  # Up to this many variables, the whole problem is one block.
+MOST_ROUNDS = 100  # Of handing points over to float64. One or two are usual.
 MOST_NOISE = 1e-4  # Give up once α is so large that rounding moves f(x) by this much.
 
 
@@ -47,11 +48,14 @@ def optimise(
     else:
         fine = ActiveSet(form, rough.beta.copy(), MOST_NOISE, watch)
         fine.gradient[:] = rough.gradient
-        while True:  # Each further round hands over more points, so this ends.
+        for _ in range(MOST_ROUNDS):
             rough.hand_over(fine)
             fine.settle(tol)
-            if rough.confirms(fine):
+            # The fresh gradient may show that f varies less, which makes the goal finer.
+            if rough.confirms(fine) and not fine.improve(tol / 2):
                 break
+        else:
+            raise ConvergenceError(say("smo.unsettled", tol=show(tol)))
     scores = fine.scores[: len(form.space.rows)]
     scores[form.point[fine.active]] = fine.scores[fine.active]  # Of a point's two, the better.
     return abs(fine.beta), scores
