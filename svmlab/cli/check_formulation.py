@@ -3,7 +3,6 @@
 import re
 
 from svmlab.model.base import Model
-from svmlab.model.nu import NuProblem
 from svmlab.words.phrases import say
 from svmlab.words.report import Block, Heading, Table
 
@@ -19,9 +18,6 @@ def formulation(problem: Model) -> list[Block]:
     """The model's own primal, and the dual that is derived from it."""
     from svmlab.derivations import derive
 
-    if isinstance(problem, NuProblem) and problem.class_weight:
-        # `derive` works on other points, where these class weights could make ν infeasible.
-        problem = problem.replace(weights=problem.counts, class_weight=None)
     steps = derive(problem).steps
     primal, dual = steps[0], next(step for step in steps if step.name == "dual")
     rows = []

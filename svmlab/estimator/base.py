@@ -132,11 +132,12 @@ class Estimator(BaseEstimator):
         self._record_support(training, beta)
         self.intercept_, self.fit_status_ = np.array(intercepts), 0  # A fit that fails raises.
         self._w = frozen(np.array(normals))  # Empty unless the kernel is linear.
-        support = self.support_.astype(np.intp)
-        self._sums = None if normals else Expansion(training, support, beta[:, support], total)
         # The solutions of all the pairs would hold each point many times, so they are made on use.
         own = training.X.copy() if sparse.issparse(training.X) else copy(training.X)
         self._training, self._answers = replace(training, X=own), answers
+        support = self.support_.astype(np.intp)
+        sums = Expansion(self._training, support, beta[:, support], total)
+        self._sums = None if normals else sums
         self._solutions: dict[tuple[object, ...], Solution] = {}
         return self
 

@@ -184,7 +184,8 @@ class OneClassSVM(OutlierMixin, Estimator):
 
     def _scaled(self, solution: Solution) -> tuple[float, float]:
         # The points on the boundary are inside, and rounding must not turn any of them out.
-        inside = np.setdiff1d(np.flatnonzero(solution.problem.counts), solution.bound)
+        inside = solution.problem.counts > 0
+        inside[solution.bound] = False
         rounding = SOLVER_ROUNDING * (abs(solution.b) + solution.variation)
         b = solution.b + rounding - solution.values[inside].min(initial=0)
         scale = self.nu * solution.problem.counts.sum()

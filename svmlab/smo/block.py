@@ -58,8 +58,10 @@ class Block:
         return violation(self.gradient, self.beta, self.lower, self.upper, self.groups)
 
 
-def pair_steps(block: Block, most: int, target: float) -> None:
+def pair_steps(block: Block, most: int, target: float) -> float:
     """Update pairs in place, until the violation is below `target` or `most` steps are done.
+
+    Returns the violation.
 
     i is the worst violator. A step of length t with the partner j gains t·(gᵢ − gⱼ) − ½t²ηᵢⱼ. The
     second-order rule finds the best t for every j, by a division. Here t is guessed from the last
@@ -106,3 +108,4 @@ def pair_steps(block: Block, most: int, target: float) -> None:
             bottoms[j] = inf
 
     block.gradient[:] = np.where(block.beta < block.upper, rising, falling)
+    return max(tops[worst() + k] - bottoms[steepest() + k] for k, worst, steepest, _ in turns)

@@ -23,8 +23,9 @@ from svmlab.words.numbers import show
 from svmlab.words.phrases import say
 from svmlab.words.progress import Watcher
 
-ONE_BLOCK = 400  # Up to this many variables, the whole problem is one block.
+ONE_BLOCK = 600  # Up to this many variables, the whole problem is one block.
 MOST_ROUNDS = 100  # Of handing points over to float64. One or two are usual.
+RESTARTS = 6  # Of one block, each from a fresh gradient. One is usual.
 MOST_NOISE = 1e-4  # Give up once α is so large that rounding moves f(x) by this much.
 
 
@@ -64,20 +65,19 @@ def optimise(
 def _in_one_block(form: StandardForm, beta: Vector, tol: float) -> tuple[Vector, Vector]:
     """At classroom sizes go well past `tol`: it costs little, and students read α itself."""
     block, floor = Block(form, np.arange(len(beta)), beta, form.p), 0.0
-    for _ in range(6):
+    for done in range(RESTARTS + 1):
         scores = block.K @ block.beta  # Afresh, so free of drift.
         block.gradient = form.p[block.chosen] - scores
-        unit = rounding.variation(form, block.beta, scores)
+        unit, violation = rounding.variation(form, block.beta, scores), block.violation
         target = min(tol / 2, rounding.SOLVER_ROUNDING) * unit
-        if (violation := block.violation) <= max(10 * target, 2 * floor):
+        if violation <= max(10 * target, 2 * floor) or done == RESTARTS:
             break
         floor = solve_block(block, target, MOST_NOISE * unit, MOST_TURNS, exact=True)
-        violation = block.violation
     if violation > max(tol / 2 * unit, 2 * floor):
         raise ConvergenceError(say("smo.unsettled", tol=show(tol)))
     beta[block.chosen] = block.beta
     if len(scores) < len(beta):  # The block has left out the points of weight 0.
         return abs(beta), form.curvature(beta)[: len(form.space.rows)]
     at_points = np.empty(len(form.space.rows))
-    at_points[form.point[block.chosen]] = block.K @ block.beta
+    at_points[form.point[block.chosen]] = scores
     return abs(beta), at_points

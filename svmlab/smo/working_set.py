@@ -7,7 +7,6 @@ from svmlab.model.form import StandardForm
 from svmlab.smo.pair import masked
 
 FIRST_BLOCK, CROWDED_BLOCK, LARGEST_BLOCK = 384, 2000, 3000
-WHOLE = 1000  # So few variables are not worth splitting.
 ENOUGH_FREE = 20  # To tell b by.
 LEAST_REACH = 0.02  # Points this near their margin are never set aside.
 SPARE = 60  # Room in a block for points that are only near their margin.
@@ -65,17 +64,19 @@ class Residuals:
         """Whether the free points are too many to keep in every block."""
         return self.free_count > LARGEST_BLOCK / 2 and self.wanted_count > LARGEST_BLOCK
 
-    def block(self, among: Indices, random: np.random.Generator) -> tuple[Indices, Indices]:
+    @property
+    def block_size(self) -> int:
+        """Room for the free points and for some hundreds more."""
+        size = min(FIRST_BLOCK + 5 * self.free_count // 2, SPARE + self.wanted_count * 4 // 3)
+        return CROWDED_BLOCK if self.crowded else min(size, LARGEST_BLOCK)
+
+    def split(self, among: Indices, random: np.random.Generator) -> tuple[Indices, Indices]:
         """Split some of the points into the next block and the rest.
 
         Violators are drawn at random. The worst ones lie together and are all mended by one small
         move, whereas a fair sample holds opposing points that can move a long way.
         """
-        size = min(FIRST_BLOCK + 5 * self.free_count // 2, SPARE + self.wanted_count * 4 // 3)
-        size = CROWDED_BLOCK if self.crowded else min(size, LARGEST_BLOCK)
-        if len(among) <= max(size, WHOLE):
-            return among, among[:0]
-        luck = random.random(len(self.each))
+        size, luck = self.block_size, random.random(len(self.each))
         # Free points come first, as it is they that give way to newcomers. In a crowd they queue.
         luck = luck * np.maximum(self.each, 0) ** 0.4 if self.crowded else luck + self.free
         rank = np.where(self.wanted, luck, self.each)
@@ -90,7 +91,7 @@ def _likely_b(rising: Vector, falling: Vector, free: Vector) -> float:
     A block then holds both kinds, also where one class is rare.
     """
     if (count := np.count_nonzero(free)) > ENOUGH_FREE:
-        return float(rising[free].mean())
+        return float(rising[free].sum() / count)
     high = falling[falling < np.inf]
     gradient = np.concatenate([high, rising[(rising > -np.inf) & ~free]])
     k = max(len(gradient) - 1 - len(high) + int(count) // 2, 0)

@@ -66,7 +66,7 @@ def test_the_true_violation_is_within_tolerance(name):
 def test_more_free_points_than_a_block_holds(monkeypatch):
     monkeypatch.setattr(working_set, "LARGEST_BLOCK", 450)
     monkeypatch.setattr(working_set, "CROWDED_BLOCK", 300)
-    monkeypatch.setattr(working_set, "WHOLE", 0)
+    monkeypatch.setattr(active, "WHOLE", 0)
     solution = solve(Problem(*PROBLEMS["mostly free"]))
     assert len(solution.free) > 450
     assert_optimal(solution)
@@ -91,7 +91,7 @@ def test_points_that_were_left_behind_are_fetched(name, monkeypatch):
 
 
 def test_a_stalled_block_is_given_up_if_rounding_swamps_an_outlier(monkeypatch):
-    monkeypatch.setattr(active, "pair_steps", lambda *_: None)
+    monkeypatch.setattr(active, "pair_steps", lambda block, *_: block.violation)
     monkeypatch.setattr(active, "newton_step", lambda *_: None)
     problem = Problem([1, 2, 3, 4, 60], [1, -1, 1, -1, 1], 10, Polynomial(4, 1, 0))
     beta = np.array([1.0, -1, 0, 0, 0])
