@@ -117,7 +117,7 @@ class Space:
             result = np.zeros(len(points), rows.dtype)
             for start in range(0, len(sources), TILE_COLUMNS):
                 some = slice(start, start + TILE_COLUMNS)
-                result += weights[some] @ self.tile(sources[some], points)
+                result += self.tile(points, sources[some]) @ weights[some]
             return result
 
         size = TILE_ROWS * max(1, TILE_COLUMNS // len(sources))

@@ -107,7 +107,9 @@ class ActiveSet:
             if violation <= max(goal, 2 * self.floor / self.unit):
                 self.set_aside(~near)
                 return done > 0
-            if np.count_nonzero(near) > 0.8 * len(near):  # A few are not worth a catching-up of their own.
+            if np.count_nonzero(near) > 0.8 * len(
+                near
+            ):  # A few are not worth a catching-up of their own.
                 near = now.each > -np.inf
             self.set_aside(~near)
 

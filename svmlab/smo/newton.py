@@ -12,6 +12,7 @@ from scipy.linalg.lapack import dposv, dpotrf, spotrf
 
 from svmlab.model.arrays import Indices, Matrix, Vector
 from svmlab.smo.block import Block
+
 STRIP = 50_000  # Entries of K to copy at a time, so that they stay in the cache.
 
 
