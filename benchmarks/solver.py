@@ -33,7 +33,7 @@ PEERS = ["LIBSVM", *["oneDAL"] * bool(importlib.util.find_spec("sklearnex"))]
 
 # What each acceleration buys is measured by switching it off.
 WITHOUT: dict[str, tuple[str, Any]] = {
-    "Newton finish": ("svmlab.smo.active.newton_step", lambda block: None),
+    "Newton finish": ("svmlab.smo.active.newton_step", lambda block, damping: False),
     "method of multipliers": ("svmlab.smo.route._suits_the_primal", lambda form, d: False),
     "float32": ("svmlab.model.space.Space.in_float32", lambda space: space),
     "shrinking": ("svmlab.smo.working_set.Residuals.in_play", lambda now, unit: now.each > -np.inf),

@@ -32,12 +32,13 @@ def solve_block(block: Block, target: float, most_noise: float, turns: int, exac
     A solve that need not be `exact` leans on pair steps. Returns the least violation that rounding
     allows.
     """
-    steps, previous, damped = len(block.beta) // (3 if exact else 1), np.inf, block.beta.any()
+    steps, previous = len(block.beta) // (3 if exact else 1), np.inf
+    damped = bool(block.beta.any())
     for _ in range(turns):
         most = steps + newton_cost(len(block.free))
         violation = pair_steps(block, most, max(target, block.noise))
         if violation > target and (exact or len(block.free) < FEW_FREE):
-            damping = DAMPING * violation / abs(block.beta).max() if damped else 0
+            damping = DAMPING * violation / (abs(block.beta).max() or 1) if damped else 0
             damped = newton_step(block, damping)  # For as long as bounds get in the way.
             violation = block.violation
         if not (noise := block.noise) <= most_noise:
@@ -107,9 +108,7 @@ class ActiveSet:
             if violation <= max(goal, 2 * self.floor / self.unit):
                 self.set_aside(~near)
                 return done > 0
-            if np.count_nonzero(near) > 0.8 * len(
-                near
-            ):  # A few are not worth a catching-up of their own.
+            if near.sum() > 0.8 * len(near):  # A few are not worth a catching-up of their own.
                 near = now.each > -np.inf
             self.set_aside(~near)
 

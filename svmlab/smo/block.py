@@ -6,6 +6,7 @@ make few calls, straight to BLAS, and none of them allocates.
 
 from itertools import cycle, islice, pairwise
 from math import inf
+from typing import cast
 
 import numpy as np
 from scipy.linalg.blas import daxpy, dcopy, saxpy, scopy
@@ -58,6 +59,11 @@ class Block:
         return violation(self.gradient, self.beta, self.lower, self.upper, self.groups)
 
 
+def _entries(array: Vector) -> "memoryview[float]":
+    """The array's own memory, in which Python reads and writes single numbers fastest."""
+    return cast("memoryview[float]", array.data)
+
+
 def pair_steps(block: Block, most: int, target: float) -> float:
     """Update pairs in place, until the violation is below `target` or `most` steps are done.
 
@@ -72,9 +78,8 @@ def pair_steps(block: Block, most: int, target: float) -> float:
     least_eta = block.precision * block.typical  # One entry's rounding stands in for η = 0.
     # The gradient twice, each with the multipliers that cannot move that way masked out.
     rising, falling = masked(block.gradient.astype(K.dtype), block.beta, block.lower, block.upper)
-    # Single entries are reached fastest through an array's memory, `data`.
-    beta, lower, upper = block.beta.data, block.lower.data, block.upper.data
-    tops, bottoms, own, entry = rising.data, falling.data, diagonal.data, K.data
+    beta, lower, upper = _entries(block.beta), _entries(block.lower), _entries(block.upper)
+    tops, bottoms, own, entry = map(_entries, (rising, falling, diagonal, K))
     work, t, idle = np.empty_like(rising), 0.0, 0
     # A pair comes from one group, and the groups take turns.
     turns = [(g.start, rising[g].argmax, falling[g].argmin, work[g].argmin) for g in block.groups]

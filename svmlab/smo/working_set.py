@@ -31,7 +31,7 @@ class Residuals:
         gradient, beta = gradient[among], beta[among]
         lower, upper = form.lower[among], form.upper[among]
         self.rising, self.falling = rising, falling = masked(gradient, beta, lower, upper)
-        self.free = rising == falling
+        self.free, self.itemsize = rising == falling, form.space.rows.itemsize
         self.violation, self.worst_pair, self.ends = -np.inf, [], []
         b = np.empty(len(beta))
         for group in form.groups(among):
@@ -67,8 +67,10 @@ class Residuals:
     @property
     def block_size(self) -> int:
         """Room for the free points and for some hundreds more."""
+        if self.crowded:  # As many bytes in float64 as in float32.
+            return int(CROWDED_BLOCK * (4 / self.itemsize) ** 0.5)
         size = min(FIRST_BLOCK + 5 * self.free_count // 2, SPARE + self.wanted_count * 4 // 3)
-        return CROWDED_BLOCK if self.crowded else min(size, LARGEST_BLOCK)
+        return min(size, LARGEST_BLOCK if self.wanted_count <= LARGEST_BLOCK else CROWDED_BLOCK)
 
     def split(self, among: Indices, random: np.random.Generator) -> tuple[Indices, Indices]:
         """Split some of the points into the next block and the rest.

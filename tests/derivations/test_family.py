@@ -55,6 +55,7 @@ def test_the_dual_program_has_the_problems_value(model):
 def test_weights_reach_the_dual_of_any_model():
     for problem, bound in [
         (NuProblem(X, y, nu=0.3, weights=WEIGHTS), "0 ≤ αᵢ ≤ sᵢ/N, ∀i"),
+        (NuProblem(range(10), [1] + [-1] * 9, nu=0.9, class_weight={1: 9}), "0 ≤ αᵢ ≤ sᵢ/N, ∀i"),
         (RegressionProblem(X, t, C=1, nu=0.5, weights=WEIGHTS), "Σᵢ (αᵢ + αᵢ*) ≤ ν Σᵢ Cᵢ"),
     ]:
         derivation = derive(problem)

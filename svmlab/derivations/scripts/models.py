@@ -21,12 +21,11 @@ def _stand_in(problem: Model) -> cp.Problem:
     given = problem.arguments({})
     classes = getattr(problem, "y", np.ones(len(problem.X)))
     rows = np.resize([classes.argmax(), classes.argmin()], N)
-    changes = {name: np.asarray(given[name])[rows] for name in problem.per_point}
+    changes: dict[str, object] = {name: np.asarray(given[name])[rows] for name in problem.per_point}
     plain = problem.weights is None and (problem.counts == 1).all()
     weights = None if plain else np.arange(N) // 2 + 1  # The classes weigh the same.
-    unweighted = dict.fromkeys(given.keys() & {"class_weight"})  # It could make ν infeasible here.
-    changes |= {"X": ANY_POINTS, "kernel": None, "weights": weights}
-    return primal(problem.replace(**changes, **unweighted))
+    changes |= dict.fromkeys(given.keys() & {"class_weight"})  # It could make ν infeasible here.
+    return primal(problem.replace(X=ANY_POINTS, kernel=None, weights=weights, **changes))
 
 
 def named_dual(name: str, problem: Problem | None, lang: str, notation: Notation) -> Proof:
