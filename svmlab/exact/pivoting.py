@@ -17,11 +17,10 @@ cannot move leaves a single point of its group in F and shifts b, always in the 
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from svmlab.model.arrays import Matrix, Vector
+from svmlab.model.arrays import Matrix, Number, Vector
 from svmlab.words.errors import ConvergenceError, NotPSDError
 from svmlab.words.phrases import say
 
@@ -134,7 +133,7 @@ class Pivoting:
         right = np.array([*left_over, *self.remaining[self.system.free]], object)
         return self.system.adjugate @ right
 
-    def _gradient(self, points: Any) -> Any:
+    def _gradient(self, points: int | list[int] | slice) -> Number:
         """target − Kβ − b, times the determinant. It is 0 on F."""
         solved, system = self._solved(), self.system
         moving = (

@@ -42,7 +42,7 @@ class Iterate(Report):
     gradient: Vector
     t: float | None = None
     centred: bool = False
-    stated: dict[str, Any] = field(default_factory=dict)
+    stated: dict[str, Number] = field(default_factory=dict)
 
     @cached_property
     def solution(self) -> Solution:

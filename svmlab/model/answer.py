@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from svmlab.model import arrays
+from svmlab.model.arrays import Vector
 from svmlab.model.base import Model
 from svmlab.model.kernels import Linear, Polynomial
 from svmlab.words.errors import InvalidInputError
@@ -15,7 +16,7 @@ LARGEST_W = 1e145  # Beyond this, ‖w‖² overflows.
 
 
 def read_answer(
-    problem: Model, alpha: Any, w: Any, xi: Any, **numbers: Any
+    problem: Model, alpha: object, w: object, xi: object, **numbers: object
 ) -> tuple[bool, dict[str, Any]]:
     """Whether the answer is in Fractions, and those of its parts that are given."""
     form = problem.form
@@ -32,7 +33,7 @@ def read_answer(
         and any(isinstance(entry, Fraction) for entry in entries.flat)
     )
 
-    def read(name: str, values: Any, length: int) -> Any:
+    def read(name: str, values: object, length: int) -> Vector:
         vector = arrays.as_vector(name, values, length)
         return arrays.as_fractions(values).reshape(length) if exact else vector
 

@@ -17,23 +17,25 @@ Vector: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = NDArray[Any]
 Indices: TypeAlias = NDArray[np.intp]
 ArrayLike: TypeAlias = numpy.typing.ArrayLike | Sequence[Any]  # Lists of Fractions too.
+Selection: TypeAlias = Indices | NDArray[np.bool_] | slice  # Some entries of a vector.
+Scalar: TypeAlias = float | Fraction  # A number as a user gives it.
 Number: TypeAlias = Any  # A float or a Fraction, whichever the arrays beside it hold.
 
 MOST_FILLED = 50_000_000  # Entries of a sparse matrix to fill in: 400 MB, and we hold three copies.
 
 
-def frozen(array: NDArray[Any]) -> NDArray[Any]:
+def frozen(array: Vector) -> Vector:
     """The same array, made read-only."""
     array.flags.writeable = False
     return array
 
 
-def plain(number: Any) -> Number:
+def plain(number: Number) -> Number:
     """A Python float or Fraction in place of a NumPy scalar."""
     return number if isinstance(number, Fraction) else float(number)
 
 
-def refreeze(instance: Any, state: dict[str, Any]) -> None:
+def refreeze(instance: object, state: dict[str, Any]) -> None:
     """A `__setstate__` that keeps arrays read-only; pickling and copying would thaw them."""
     vars(instance).update(state)
     for value in [*state.values(), *state.get("given", {}).values()]:
@@ -41,7 +43,7 @@ def refreeze(instance: Any, state: dict[str, Any]) -> None:
             frozen(value)
 
 
-def as_array(name: str, values: Any) -> NDArray[Any]:
+def as_array(name: str, values: Any) -> Vector:
     """An array of the values as given. A sparse matrix is filled in, a masked entry is NaN."""
     if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(object), math.nan)
@@ -64,7 +66,7 @@ def _float_or_nan(value: Any) -> float:
         return math.nan
 
 
-def as_floats(name: str, values: Any) -> NDArray[np.float64]:
+def as_floats(name: str, values: object) -> NDArray[np.float64]:
     """A read-only float copy; the first entry that is no finite real number is named."""
     given = as_array(name, values)
     if given.dtype.kind in "biuf":
@@ -82,7 +84,7 @@ def as_floats(name: str, values: Any) -> NDArray[np.float64]:
     return frozen(floats)
 
 
-def as_vector(name: str, values: Any, length: int) -> Vector:
+def as_vector(name: str, values: object, length: int) -> Vector:
     """A float vector of a known length, from a list, a row or a column."""
     vector = as_floats(name, values)
     if vector.size != length or max(vector.shape, default=1) != length:
@@ -90,7 +92,7 @@ def as_vector(name: str, values: Any, length: int) -> Vector:
     return vector.reshape(length)
 
 
-def as_points(X: Any, dimension: int | None = None) -> Matrix:
+def as_points(X: object, dimension: int | None = None) -> Matrix:
     """A float matrix with a row per point.
 
     A flat list is one feature of many points, unless points are known to have more features.
@@ -105,7 +107,7 @@ def as_points(X: Any, dimension: int | None = None) -> Matrix:
     return points
 
 
-def as_number(name: str, value: Any) -> float:
+def as_number(name: str, value: object) -> float:
     """One finite float."""
     number = _float_or_nan(value)
     if not math.isfinite(number):
@@ -113,7 +115,7 @@ def as_number(name: str, value: Any) -> float:
     return number
 
 
-def as_positive(name: str, value: Any) -> float:
+def as_positive(name: str, value: object) -> float:
     """One finite float above zero."""
     number = as_number(name, value)
     if number <= 0:
@@ -121,7 +123,7 @@ def as_positive(name: str, value: Any) -> float:
     return number
 
 
-def as_size(name: str, value: Any) -> float:
+def as_size(name: str, value: object) -> float:
     """One finite float that is not negative."""
     number = as_number(name, value)
     if number < 0:
@@ -129,7 +131,7 @@ def as_size(name: str, value: Any) -> float:
     return number
 
 
-def as_share(name: str, value: Any) -> float:
+def as_share(name: str, value: object) -> float:
     """One float above 0 and at most 1."""
     number = as_number(name, value)
     if not 0 < number <= 1:
@@ -137,7 +139,7 @@ def as_share(name: str, value: Any) -> float:
     return number
 
 
-def as_weights(values: Any, length: int) -> Vector:
+def as_weights(values: object, length: int) -> Vector:
     """A weight for each point: none negative, and not all 0."""
     weights = as_vector("weights", values, length)
     as_size(f"weights[{weights.argmin()}]", weights.min())
@@ -146,7 +148,7 @@ def as_weights(values: Any, length: int) -> Vector:
     return weights
 
 
-def as_fraction(value: Any) -> Fraction:
+def as_fraction(value: object) -> Fraction:
     """The number as it is written in decimal.
 
     >>> as_fraction(0.697)
@@ -157,7 +159,7 @@ def as_fraction(value: Any) -> Fraction:
     return Fraction(int(value) if isinstance(value, bool | np.bool_) else str(value))
 
 
-def as_fractions(values: Any) -> NDArray[np.object_]:
+def as_fractions(values: object) -> NDArray[np.object_]:
     """A read-only array of Fractions."""
     given = np.asarray(values)
     return frozen(np.array([as_fraction(v) for v in given.flat], object).reshape(given.shape))

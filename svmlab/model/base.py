@@ -84,7 +84,7 @@ class Model:
         self.keep("X", points, given)
         self.keep("weights", None if weights is None else arrays.as_weights(weights, N), weights)
 
-    def keep(self, name: str, checked: Any, given: Any) -> None:
+    def keep(self, name: str, checked: object, given: object) -> None:
         """Store a numeric argument in floats, and remember its exact value for `rational`."""
         if isinstance(checked, np.ndarray):
             given = np.asarray(given)
@@ -184,7 +184,7 @@ class Model:
             vars(twin)["space"] = self.space
         return twin
 
-    def subset(self, rows: Any) -> Self:
+    def subset(self, rows: ArrayLike) -> Self:
         """The problem on some of its points, chosen by indices or by a mask."""
         kept = self.arguments({})
         names = [name for name in ("X", "weights", *self.per_point) if kept[name] is not None]

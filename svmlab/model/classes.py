@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from svmlab.model import arrays, labels
-from svmlab.model.arrays import ArrayLike, Vector
+from svmlab.model.arrays import ArrayLike, Scalar, Vector
 from svmlab.model.base import Model
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
-ClassWeight: TypeAlias = Mapping[Any, Any] | str | None
+ClassWeight: TypeAlias = Mapping[Any, Scalar] | str | None
 
 
 class TwoClasses(Model):

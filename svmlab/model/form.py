@@ -15,11 +15,10 @@ where a ridge puts Σξ²/(2·ridge) in the place of Σ cap·ξ. The solvers and
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from svmlab.model.arrays import Indices, Number, Vector
+from svmlab.model.arrays import Indices, Number, Selection, Vector
 from svmlab.model.space import Space
 
 FAINT = 1e-2  # Multipliers that can move f(x) by less than this share of p's range need an anchor.
@@ -105,7 +104,7 @@ class StandardForm:
             return [self.total]
         return [(self.total + self.budget) / 2, (self.total - self.budget) / 2]
 
-    def groups(self, among: Indices | slice = slice(None)) -> list[Any]:
+    def groups(self, among: Indices | slice = slice(None)) -> list[Selection]:
         """For each group, which of some variables are in it: a mask, or a slice for all."""
         if self.budget is None:
             return [slice(None)]
@@ -183,7 +182,7 @@ class StandardForm:
             offsets.append(slope[order[max(int(np.count_nonzero(added)) - 1, 0)]])
         return beta, np.array(offsets)
 
-    def stated(self, offsets: Vector) -> dict[str, Any]:
+    def stated(self, offsets: Vector) -> dict[str, Number]:
         """The groups' offsets, b − level and b + level, as `Solution` takes them."""
         level = {} if self.budget is None else {"level": (offsets[1] - offsets[0]) / 2}
         return {"centred_b": offsets.mean()} | level

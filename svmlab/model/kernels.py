@@ -13,7 +13,7 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
-from svmlab.model.arrays import Matrix, Vector, as_number, as_points, as_positive
+from svmlab.model.arrays import Matrix, Number, Vector, as_number, as_points, as_positive
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
@@ -22,7 +22,7 @@ Kernel: TypeAlias = Callable[[Matrix, Matrix], Matrix]
 FAR = 1e3  # Past this γ‖a‖², expanding ‖a − b‖² into inner products loses over three digits.
 
 
-def _inner_products(A: Any, B: Any) -> Matrix:
+def _inner_products(A: Matrix, B: Matrix) -> Matrix:
     A, B = np.atleast_2d(A, B)
     return (A.astype(float) if A.dtype.kind in "biu" else A) @ B.T
 
@@ -48,7 +48,7 @@ class Closed:
     __radd__, __rmul__, __rsub__, __neg__ = __add__, __mul__, __sub__, __sub__
 
 
-def _operand(other: Any) -> Kernel:
+def _operand(other: object) -> Kernel:
     if isinstance(other, Real):
         return Constant(as_positive(say("input.kernel_factor"), other))
     if isinstance(kernel := as_kernel(other), Precomputed):
@@ -77,8 +77,8 @@ class Polynomial(Closed):
     """
 
     degree: int = 3
-    gamma: Any = 1.0
-    coef0: Any = 0.0
+    gamma: Number = 1.0
+    coef0: Number = 0.0
 
     def __post_init__(self) -> None:
         if as_positive("degree", self.degree) % 1:
@@ -246,7 +246,7 @@ class Precomputed(Closed):
         raise InvalidInputError(say("input.precomputed"))
 
 
-def as_kernel(kernel: Any) -> Kernel:
+def as_kernel(kernel: object) -> Kernel:
     """What a user means by ``kernel=``."""
     if kernel is None:
         return Linear()

@@ -1,12 +1,14 @@
 """Any two labels, mapped to −1 and +1."""
 
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
-from svmlab.model.arrays import Vector, as_array, frozen
+from svmlab.model.arrays import ArrayLike, Vector, as_array, frozen
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
+
+Label = TypeVar("Label")
 
 # Pairs whose meaning is plain, as negative/positive.
 PLAIN_PAIRS = {
@@ -17,13 +19,13 @@ PLAIN_PAIRS = {
 }
 
 
-def _is_missing(label: Any) -> bool:
+def _is_missing(label: object) -> bool:
     if isinstance(label, str):
         return not label.strip()
     return str(label) in ("None", "nan", "<NA>", "NaT", "inf", "-inf")
 
 
-def order(first: Any, second: Any) -> tuple[Any, Any]:
+def order(first: Label, second: Label) -> tuple[Label, Label]:
     """Two labels as (negative, positive): by value, else by meaning, else by sort order.
 
     >>> order("+1", "-1"), order("正", "负"), order("dog", "cat")
@@ -38,7 +40,7 @@ def order(first: Any, second: Any) -> tuple[Any, Any]:
     return (second, first) if swap else (first, second)
 
 
-def encode(y: Any, positive: Any = None) -> tuple[Vector, Vector]:
+def encode(y: ArrayLike, positive: object = None) -> tuple[Vector, Vector]:
     """The labels as ±1, and the two classes as (negative, positive)."""
     labels = as_array("y", y)
     if labels.dtype.kind in "US" and not isinstance(y, np.ndarray):

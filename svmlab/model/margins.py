@@ -1,17 +1,15 @@
 """Margins of any hyperplane w·x + b = 0. The margin of a data set is the minimum over points."""
 
-from typing import Any
-
 import numpy as np
 
-from svmlab.model.arrays import Vector, as_number, as_vector
+from svmlab.model.arrays import ArrayLike, Vector, as_number, as_vector
 from svmlab.model.base import require_model
 from svmlab.model.classes import TwoClasses
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
 
-def functional_margins(problem: TwoClasses, w: Any, b: float) -> Vector:
+def functional_margins(problem: TwoClasses, w: ArrayLike, b: float) -> Vector:
     """yᵢ(w·xᵢ + b) for each point. Rescaling (w, b) rescales it.
 
     >>> from svmlab import Problem
@@ -23,7 +21,7 @@ def functional_margins(problem: TwoClasses, w: Any, b: float) -> Vector:
     return problem.y * (problem.X @ as_vector("w", w, problem.X.shape[1]) + as_number("b", b))
 
 
-def geometric_margins(problem: TwoClasses, w: Any, b: float) -> Vector:
+def geometric_margins(problem: TwoClasses, w: ArrayLike, b: float) -> Vector:
     """yᵢ(w·xᵢ + b)/‖w‖, each point's signed distance. Rescaling (w, b) leaves it alone.
 
     >>> from svmlab import Problem

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from svmlab.model import arrays
-from svmlab.model.arrays import ArrayLike, Number
+from svmlab.model.arrays import ArrayLike, Number, Scalar
 from svmlab.model.base import Symbols
 from svmlab.model.classes import ClassWeight, TwoClasses
 from svmlab.model.form import StandardForm
@@ -31,13 +31,13 @@ class NuProblem(TwoClasses):
     """
 
     name = "nu"
-    nu: Any  # A float, or a Fraction in `rational`.
+    nu: Number
 
     def __init__(
         self,
         X: ArrayLike,
         y: ArrayLike,
-        nu: Any = 0.5,
+        nu: Scalar = 0.5,
         kernel: Kernel | str | None = None,
         *,
         weights: ArrayLike | None = None,
@@ -79,8 +79,9 @@ class NuProblem(TwoClasses):
 class NuSolution(Solution[NuProblem]):
     """An answer to a `NuProblem`. Give ρ as `rho`, or it follows from α."""
 
-    def __init__(self, *answer: Any, rho: Any = None, **more: Any) -> None:
-        super().__init__(*answer, **{"level": rho} | more)
+    def __init__(self, *answer: Any, rho: Scalar | None = None, **more: Any) -> None:
+        more.setdefault("level", rho)
+        super().__init__(*answer, **more)
 
     @property
     def rho(self) -> Number:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmlab.model import arrays
-from svmlab.model.arrays import ArrayLike, Number, Vector
+from svmlab.model.arrays import ArrayLike, Number, Scalar, Vector
 from svmlab.model.base import Model, Symbols
 from svmlab.model.form import StandardForm
 from svmlab.model.kernels import Kernel
@@ -28,12 +28,12 @@ class OneClassProblem(Model):
     """
 
     name = "one_class"
-    nu: Any  # A float, or a Fraction in `rational`.
+    nu: Number
 
     def __init__(
         self,
         X: ArrayLike,
-        nu: Any = 0.5,
+        nu: Scalar = 0.5,
         kernel: Kernel | str | None = None,
         *,
         weights: ArrayLike | None = None,
@@ -65,7 +65,7 @@ class OneClassProblem(Model):
 class OneClassSolution(Solution[OneClassProblem]):
     """An answer to a `OneClassProblem`. Give `rho`, or b = −ρ, or it follows from α."""
 
-    def __init__(self, *answer: Any, rho: Any = None, **more: Any) -> None:
+    def __init__(self, *answer: Any, rho: Scalar | None = None, **more: Any) -> None:
         if rho is not None:
             more["b"] = -arrays.as_array("rho", rho)
         super().__init__(*answer, **more)
@@ -79,7 +79,7 @@ class OneClassSolution(Solution[OneClassProblem]):
     def threshold(self) -> Number:
         return self.rho
 
-    def predict(self, X: Any) -> Vector:
+    def predict(self, X: ArrayLike) -> Vector:
         """−1 for an outlier, and otherwise +1. The boundary, to within `tol`, is inside."""
         edge = 0 if self.exact else self.tol * self.variation
         return np.where(self.decision_function(X) >= -edge, 1, -1)

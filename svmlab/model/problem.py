@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from svmlab.model import arrays
-from svmlab.model.arrays import ArrayLike, Vector
+from svmlab.model.arrays import ArrayLike, Number, Scalar, Vector
 from svmlab.model.base import Symbols, require_model
 from svmlab.model.classes import ClassWeight, TwoClasses
 from svmlab.model.form import StandardForm
@@ -53,14 +53,14 @@ class Problem(TwoClasses):
     """
 
     name = "margin"
-    C: Any  # A float, or a Fraction in `rational`.
+    C: Number
     loss: str
 
     def __init__(
         self,
         X: ArrayLike,
         y: ArrayLike,
-        C: Any = math.inf,
+        C: Scalar | None = math.inf,
         kernel: Kernel | str | None = None,
         *,
         weights: ArrayLike | None = None,

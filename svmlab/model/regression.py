@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmlab.model import arrays
-from svmlab.model.arrays import ArrayLike, Number, Vector
+from svmlab.model.arrays import ArrayLike, Number, Scalar, Vector
 from svmlab.model.base import Model, Symbols
 from svmlab.model.form import StandardForm
 from svmlab.model.kernels import Kernel
@@ -33,19 +33,19 @@ class RegressionProblem(Model):
     name = "regression"
     per_point = ("t",)
     t: Vector
-    C: Any  # These three are floats, or Fractions in `rational`. One of ε and ν is None.
-    epsilon: Any
-    nu: Any
+    C: Number
+    epsilon: Number  # One of ε and ν is None.
+    nu: Number
 
     def __init__(
         self,
         X: ArrayLike,
         t: ArrayLike,
-        C: Any = 1.0,
-        epsilon: Any = None,
+        C: Scalar = 1.0,
+        epsilon: Scalar | None = None,
         kernel: Kernel | str | None = None,
         *,
-        nu: Any = None,
+        nu: Scalar | None = None,
         weights: ArrayLike | None = None,
         feature_names: Sequence[str] | None = None,
     ) -> None:
@@ -109,14 +109,14 @@ class RegressionSolution(Solution[RegressionProblem]):
     def __init__(
         self,
         problem: RegressionProblem,
-        alpha: Any = None,
-        b: Any = None,
-        w: Any = None,
-        xi: Any = None,
+        alpha: ArrayLike | None = None,
+        b: Scalar | None = None,
+        w: ArrayLike | None = None,
+        xi: ArrayLike | None = None,
         *,
-        alpha_star: Any = None,
-        xi_star: Any = None,
-        epsilon: Any = None,
+        alpha_star: ArrayLike | None = None,
+        xi_star: ArrayLike | None = None,
+        epsilon: Scalar | None = None,
         **more: Any,
     ) -> None:
         N = len(problem.t)
@@ -149,7 +149,7 @@ class RegressionSolution(Solution[RegressionProblem]):
         """2ε, the height of the tube."""
         return 2 * float(self.epsilon)
 
-    def predict(self, X: Any) -> Vector:
+    def predict(self, X: ArrayLike) -> Vector:
         """f(x) at each row of X."""
         return self.decision_function(X)
 
@@ -157,7 +157,9 @@ class RegressionSolution(Solution[RegressionProblem]):
         return [("b", self.show_value(self.b)), ("ε", self.show_value(self.epsilon))]
 
 
-def _end_to_end(name: str, plain: Any, starred: Any, N: int) -> Any:
+def _end_to_end(
+    name: str, plain: ArrayLike | None, starred: ArrayLike | None, N: int
+) -> Vector | None:
     """One value for each of the 2N constraints."""
     if plain is None:
         return None if starred is None else _end_to_end(name, np.zeros(N, int), starred, N)

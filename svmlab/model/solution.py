@@ -8,7 +8,7 @@ import numpy as np
 
 from svmlab.model import arrays, rounding
 from svmlab.model.answer import read_answer
-from svmlab.model.arrays import Indices, Matrix, Number, Vector, frozen, plain
+from svmlab.model.arrays import ArrayLike, Indices, Matrix, Number, Scalar, Vector, frozen, plain
 from svmlab.model.base import Model, require_model
 from svmlab.model.form import StandardForm
 from svmlab.model.hyperplane import best_level, best_multipliers
@@ -57,22 +57,22 @@ class Solution(Report, Generic[Solved]):
     exact: bool
     given: dict[str, Any]  # The parts of the answer that were stated, and not left to follow.
 
-    def __new__(cls, problem: object = None, *answer: Any, **more: Any) -> Self:
+    def __new__(cls, problem: object = None, *answer: object, **more: object) -> Self:
         """Like `pathlib.Path`, this makes the subclass that suits the problem."""
         return super().__new__(getattr(problem, "solution_type", None) or cls)
 
     def __init__(
         self,
         problem: Solved,
-        alpha: Any = None,
-        b: Any = None,
-        w: Any = None,
-        xi: Any = None,
+        alpha: ArrayLike | None = None,
+        b: Scalar | ArrayLike | None = None,
+        w: ArrayLike | None = None,
+        xi: ArrayLike | None = None,
         *,
         tol: float = TOLERANCE,
         method: str | None = None,
-        centred_b: Any = None,
-        level: Any = None,
+        centred_b: Scalar | None = None,
+        level: Scalar | None = None,
     ) -> None:
         problem = require_model(problem)
         exact, given = read_answer(problem, alpha, w, xi, b=b, centred_b=centred_b, level=level)
@@ -236,7 +236,7 @@ class Solution(Report, Generic[Solved]):
             return self._best.level
         return best_level(form, form.sign * (form.per_variable(self.values) - form.p))
 
-    def decision_function(self, X: Any) -> Vector:
+    def decision_function(self, X: ArrayLike) -> Vector:
         """f(x) = Σαᵢyᵢ K(xᵢ, x) + b at each row of X."""
         points = self.problem.points(X)
         if self.exact:
@@ -244,7 +244,7 @@ class Solution(Report, Generic[Solved]):
             points = arrays.as_fractions(X if kept else points).reshape(points.shape)
         return self._scores_at(self.form.space.prepare(points)) + self.centred_b
 
-    def predict(self, X: Any) -> Vector:
+    def predict(self, X: ArrayLike) -> Vector:
         """The user's label for the sign of f(x) at each row of X."""
         return self.problem.label(self.decision_function(X))  # type: ignore[attr-defined]
 

@@ -10,13 +10,12 @@ That freedom saves the digits that float64 would spend on what all the points ha
 import copy
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from svmlab.model.arrays import Indices, Matrix, Vector, as_floats
+from svmlab.model.arrays import Indices, Matrix, Selection, Vector, as_floats
 from svmlab.model.kernels import RBF, Kernel, Linear, Polynomial, Precomputed
-from svmlab.model.threads import in_parts
+from svmlab.model.threads import Result, in_parts
 from svmlab.words.errors import InvalidInputError
 from svmlab.words.phrases import say
 
@@ -59,7 +58,10 @@ class Space:
         if isinstance(self.kernel, RBF):
             exponents = self.kernel.exponents(A, B, out)
             return (np.expm1 if self.dropped else np.exp)(exponents, out=exponents)
-        return np.positive(self._tile(A, B), out=out)
+        if out is None:
+            return self._tile(A, B)
+        out[:] = self._tile(A, B)
+        return out
 
     def _tile(self, A: Matrix, B: Matrix) -> Matrix:
         if self.built_in:
@@ -73,9 +75,9 @@ class Space:
         if K.shape != (len(A), len(B)):
             wanted = (len(A), len(B))
             raise InvalidInputError(say("input.kernel_shape", wanted=wanted, shape=K.shape))
-        return K
+        return K.copy()
 
-    def gram(self, first: Any = slice(None), second: Any = slice(None)) -> Matrix:
+    def gram(self, first: Selection = slice(None), second: Selection = slice(None)) -> Matrix:
         """K[first, second] among the training points."""
         return self.tile(self.rows[first], self.rows[second])
 
@@ -95,18 +97,18 @@ class Space:
         self.in_parts(fill, len(rows), len(rows), strip)
         return K
 
-    def combine(self, beta: Vector, where: Any = slice(None)) -> Vector:
+    def combine(self, beta: Vector, where: Selection = slice(None)) -> Vector:
         """Σⱼ βⱼ K(xⱼ, xᵢ) at some of the training points."""
         if self.linear and len(self.diagonal[where]) > len(beta) / 4:  # Cheaper than a copy.
             return self.evaluate(beta, self.rows)[where]
         return self.evaluate(beta, self.rows, where)
 
-    def evaluate(self, beta: Vector, rows: Matrix, where: Any = slice(None)) -> Vector:
+    def evaluate(self, beta: Vector, rows: Matrix, where: Selection = slice(None)) -> Vector:
         """Σⱼ βⱼ K(xⱼ, x) at prepared points, tile by tile, so that memory stays small."""
-        used: Any = beta.nonzero()[0]
+        used = beta.nonzero()[0]
         if self.linear:
-            used = used if len(used) < len(beta) / 4 else slice(None)
-            return rows[where] @ (beta[used].astype(rows.dtype) @ self.rows[used])
+            few = used if len(used) < len(beta) / 4 else slice(None)
+            return rows[where] @ (beta[few].astype(rows.dtype) @ self.rows[few])
         sources, weights = self.rows.take(used, axis=0), beta[used].astype(rows.dtype)
         targets = np.arange(len(rows))[where]
         if not len(sources) * len(targets):
@@ -124,8 +126,8 @@ class Space:
         return np.concatenate(self.in_parts(total, len(targets), len(sources), size))
 
     def in_parts(
-        self, job: Callable[[slice], Any], length: int, width: int, size: int
-    ) -> list[Any]:
+        self, job: Callable[[slice], Result], length: int, width: int, size: int
+    ) -> list[Result]:
         """Run a job on strips of a kernel matrix. A user's kernel need not be safe in threads."""
         work = length * width * (self.rows.shape[1] + 20) * self.rows.itemsize
         return in_parts(job, length, size, parallel=self.built_in and work > WORTH_THREADS)
@@ -189,7 +191,7 @@ class GramSpace(Space):
     def _tile(self, A: Matrix, B: Matrix) -> Matrix:
         return self.X[np.ix_(A[:, 0].astype(int), B[:, 0].astype(int))]
 
-    def evaluate(self, beta: Vector, rows: Matrix, where: Any = slice(None)) -> Vector:
+    def evaluate(self, beta: Vector, rows: Matrix, where: Selection = slice(None)) -> Vector:
         return super().evaluate(beta, rows, where) if rows is self.rows else rows[where] @ beta
 
 

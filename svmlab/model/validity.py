@@ -1,11 +1,10 @@
 """Is it a kernel? It is when its Gram matrices are symmetric and positive semidefinite."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from svmlab.model.arrays import Indices, Matrix, Vector, as_points
+from svmlab.model.arrays import ArrayLike, Indices, Matrix, Vector, as_points
 from svmlab.model.base import Model
 from svmlab.model.kernels import Kernel, Precomputed, as_kernel, valid_by_theorem
 from svmlab.model.space import space_of
@@ -102,7 +101,7 @@ def sample(N: int) -> Indices:
     return np.sort(np.random.default_rng(0).permutation(N)[:MOST_TESTED])
 
 
-def check_kernel(kernel: Kernel | str, X: Any, *, lang: str = "en") -> KernelReport:
+def check_kernel(kernel: Kernel | str, X: ArrayLike, *, lang: str = "en") -> KernelReport:
     """Test a kernel on some points by the eigenvalues of its Gram matrix.
 
     One negative eigenvalue disproves a kernel. A pass speaks only for these points.

@@ -3,12 +3,11 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from svmlab.kkt import check_kkt
-from svmlab.model.arrays import Matrix, Vector, frozen
+from svmlab.model.arrays import Matrix, Scalar, Vector, frozen
 from svmlab.model.problem import Problem, require_problem
 from svmlab.model.solution import TOLERANCE, Solution
 from svmlab.model.threads import own_threads
@@ -128,7 +127,7 @@ class CPath(Report):
             return bool(np.all(abs(beta @ rows) <= 1e-10 * abs(rows).sum(axis=0)))
         return overlap(self.problem) is not None
 
-    def at(self, C: Any) -> Solution:
+    def at(self, C: Scalar) -> Solution:
         """The solution at one C > 0, checked by `check_kkt`. C = ∞ gives the hard margin.
 
         Raises

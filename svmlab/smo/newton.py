@@ -49,15 +49,20 @@ def newton_step(block: Block, damping: float) -> bool:
 
 
 def _cholesky(block: Block, free: Indices, damping: float) -> Matrix | None:
-    """L, where LLᵀ is K among the free variables, with more on its diagonal than its rounding."""
+    """L, where LLᵀ is the curvature among the free variables, and more than its rounding.
+
+    Moves sum to 0, so adding aᵢ + aⱼ to every Kᵢⱼ changes nothing. A constant makes K invertible
+    where d + 1 points in d dimensions are free.
+    """
     K, n = block.K, len(free)
     H, rows = np.empty((n, n), K.dtype), STRIP // len(K) + 1
     rounding = (block.typical + block.diagonal[free]) * (block.precision * (n + 50) / 2)
     factorise = dpotrf if K.dtype == np.float64 else spotrf
     for boost in (1, 1e2, 1e4, 1e6):  # A user's kernel may carry more rounding than ours.
         for k in range(0, n, rows):
-            K.take(free[k : k + rows], axis=0).take(free, axis=1, out=H[k : k + rows], mode="clip")
-        if block.dropped:  # K − 1 is indefinite. Seen from the first point, no curvature changes.
+            strip = K.take(free[k : k + rows], axis=0).take(free, axis=1, mode="clip")
+            np.add(strip, block.typical, out=H[k : k + rows])
+        if block.dropped:  # K − 1 is indefinite, unless the origin is moved to one of the points.
             shift = H[0] - (H[0, 0] + block.typical) / 2
             H -= shift
             H -= shift[:, None]

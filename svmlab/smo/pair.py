@@ -1,18 +1,20 @@
 """The update of one pair of multipliers, and the test for stopping. Every SMO loop uses these."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from svmlab.model.arrays import Vector
+from svmlab.model.arrays import Number, Selection, Vector
+
+Box = tuple[Number, Number]  # The least and the largest β.
 
 LEAST_ETA = 1e-12  # When ranking pairs, stands in for η = 0, relative to the size of K.
 
 
 def update_pair(
-    beta_i: Any, beta_j: Any, slope: Any, eta: Any, box_i: Any, box_j: Any
-) -> tuple[Any, Any, Any, Any, Any]:
+    beta_i: Number, beta_j: Number, slope: Number, eta: Number, box_i: Box, box_j: Box
+) -> tuple[Number, Number, Number, Number, Number]:
     """Maximise the dual over βᵢ and βⱼ, keeping their sum (Platt, 1998).
 
     Along that line the dual is a parabola in βⱼ, with slope Eᵢ − Eⱼ and curvature −η, where
@@ -42,7 +44,7 @@ def update_pair(
     return beta_i + (beta_j - new_j), new_j, unclipped, L, H
 
 
-def extremes(gradient: Vector, beta: Vector, lower: Vector, upper: Vector) -> tuple[Any, Any]:
+def extremes(gradient: Vector, beta: Vector, lower: Vector, upper: Vector) -> tuple[Number, Number]:
     """The largest gradient among the β that can rise, and the least among those that can fall.
 
     The KKT conditions hold, for some b, exactly when the first is no larger than the second
@@ -58,8 +60,8 @@ def masked(gradient: Vector, beta: Vector, lower: Vector, upper: Vector) -> tupl
 
 
 def violation(
-    gradient: Vector, beta: Vector, lower: Vector, upper: Vector, groups: list[Any]
-) -> Any:
+    gradient: Vector, beta: Vector, lower: Vector, upper: Vector, groups: Sequence[Selection]
+) -> Number:
     """The largest violation in any group. Each has a sum, and so a b, of its own."""
     rising, falling = masked(gradient, beta, lower, upper)
     parts = [(rising[group], falling[group]) for group in groups]

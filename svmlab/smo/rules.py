@@ -7,7 +7,7 @@ after each update.
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
-from typing import Any
+from typing import SupportsInt
 
 import numpy as np
 
@@ -89,7 +89,7 @@ class State:
         return (up | down) & (self.form.group == self.form.group[i])
 
 
-def choice(reason: str, i: Any, j: Any) -> Choice:
+def choice(reason: str, i: SupportsInt, j: SupportsInt) -> Choice:
     """A pair in plain integers, with its reason."""
     return int(i), int(j), reason
 

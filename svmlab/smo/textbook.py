@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from svmlab.methods import Iterate
-from svmlab.model.arrays import Vector, frozen
+from svmlab.model.arrays import Number, Vector, frozen
 from svmlab.model.solution import Solution, require_solution
 from svmlab.smo.pair import extremes, update_pair
 from svmlab.smo.rules import RULES, State, choice
@@ -43,15 +42,15 @@ class Step(Iterate):
     i: int
     j: int
     before: Vector
-    E_i: Any
-    E_j: Any
-    eta: Any
-    L: Any
-    H: Any
-    unclipped: Any
-    clipped: Any
-    b: Any
-    violation: Any
+    E_i: Number
+    E_j: Number
+    eta: Number
+    L: Number
+    H: Number
+    unclipped: Number
+    clipped: Number
+    b: Number
+    violation: Number
 
     def blocks(self) -> list[Block]:
         """The reason, and the update in numbers."""
@@ -196,6 +195,6 @@ def _move_b(state: State, i: int, j: int) -> None:
         state.b[group] -= correction
 
 
-def _plain(number: Any) -> Any:
+def _plain(number: Number) -> Number:
     """A Python float or Fraction in place of a NumPy scalar."""
     return number.item() if isinstance(number, np.generic) else number

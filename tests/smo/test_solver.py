@@ -170,3 +170,12 @@ def test_it_needs_no_thread(monkeypatch):
     monkeypatch.setattr(threads, "_pool", lambda process: ThreadPoolExecutor())
     monkeypatch.setattr(threading.Thread, "start", refuse)
     assert_optimal(solve(Problem(*PROBLEMS["mostly free"])))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_nu_problem_whose_f_is_nearly_constant_is_solved_to_that_scale(seed):
+    random = np.random.default_rng(seed)
+    X, y = random.normal(size=(900, 2)), np.where(random.random(900) < 0.1, 1, -1)
+    weights = random.choice([0, 0.5, 1, 3], 900)
+    problem = svmlab.NuProblem(X, y, 0.07, RBF(10 ** random.uniform(-3, 0)), weights=weights)
+    assert svmlab.check_kkt(solve(problem)).ok

@@ -1,7 +1,6 @@
 """Newton's step on the augmented Lagrangian, and how far to follow it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy.linalg import qr
@@ -17,7 +16,13 @@ STRIP = 4096  # Rows at a time, so that no second copy of Z is needed.
 
 
 def newton_step(
-    Z: Matrix, free: Vector, stiffness: Any, gradient: Vector, d: int, alpha: Vector, wanted: Vector
+    Z: Matrix,
+    free: Vector,
+    stiffness: float | Vector,
+    gradient: Vector,
+    d: int,
+    alpha: Vector,
+    wanted: Vector,
 ) -> Vector:
     """Solve H·step = −gradient. H is 1 on the d entries of w, plus stiffness·zzᵀ per free row z."""
     chosen = free.nonzero()[0]

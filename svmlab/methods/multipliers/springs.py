@@ -1,7 +1,5 @@
 """The augmented Lagrangian: each multiplier is a spring, α = clip(centre + shortfall/σ, 0, cap)."""
 
-from typing import Any
-
 import numpy as np
 
 from svmlab.methods.multipliers.newton import line_search, newton_step
@@ -43,7 +41,7 @@ class Springs:
         """Make every constraint active, with its spring centred on its multiplier."""
         form, self.Z, self.centre = self.form, self.all_Z, self.resting
         self.active, self.cap, self.resting = np.arange(len(shortfall)), form.cap, 0 * shortfall
-        self.ridge: Any = 0.0 if form.ridge is None else form.ridge
+        self.ridge: float | Vector = 0.0 if form.ridge is None else form.ridge
         self.pull = np.append(np.zeros(self.d), form.sums)  # The gradient's constant part.
         self.wanted = (self.sigma * self.centre + shortfall) / (self.sigma + self.ridge)
         self.alpha = np.minimum(np.maximum(self.wanted, 0), self.cap)
@@ -67,7 +65,7 @@ class Springs:
             self.Z = self.Z.take(near, axis=0)
             for name in ("active", "cap", "centre", "wanted", "alpha", "free"):
                 setattr(self, name, getattr(self, name)[near])
-            self.ridge = self.ridge if self.form.ridge is None else self.ridge[near]
+            self.ridge = self.ridge if isinstance(self.ridge, float) else self.ridge[near]
 
     def step(self, predicting: bool) -> tuple[float, bool]:
         """One Newton step. Returns its decrement, and whether it has reached the least point."""
