@@ -5,8 +5,6 @@ of the others once, by a matrix product. Points far from their margin are set as
 Joachims, 1999) and cost nothing until they are recalled for a last check.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from svmlab.model import rounding
@@ -21,7 +19,6 @@ from svmlab.words.phrases import say
 from svmlab.words.progress import Watcher
 
 FEW_FREE = 600  # With more, a Newton step costs more than it brings to a rough solve.
-WHOLE = 1000  # So few variables are not worth splitting.
 DAMPING = 0.1  # So that no multiplier moves by much more than ten times the largest.
 PATIENCE, MOST_TURNS = 20, 300  # After so many complete blocks, the next gets so many turns.
 
@@ -64,13 +61,9 @@ class ActiveSet:
         self.active: Indices = np.arange(0)
         self.gradient = form.p.astype(float)
         self.aside: list[tuple[Indices, Vector]] = []  # Points, and the β when they were left.
+        self.random = np.random.default_rng(0)
         self.floor = 0.0  # The least violation that rounding allows.
         self.unit, self.crowded, self.free_count = 1.0, False, 0
-
-    @cached_property
-    def random(self) -> np.random.Generator:
-        """Seeded, so that the same problem gives the same answer."""
-        return np.random.default_rng(0)
 
     @property
     def scores(self) -> Vector:
@@ -112,9 +105,7 @@ class ActiveSet:
                 near = now.each > -np.inf
             self.set_aside(~near)
 
-            chosen, rest = near.nonzero()[0], self.active[:0]
-            if len(chosen) > max(now.block_size, WHOLE):
-                chosen, rest = now.split(chosen, self.random)
+            chosen, rest = now.block(near.nonzero()[0], self.random)
             # A block with every violator in it may be the last, and is worth solving outright.
             # Its moves may make other violators, so at first it gets only a few turns.
             complete = len(chosen) >= now.wanted_count and self.form.space.rows.dtype == np.float64

@@ -14,7 +14,7 @@ from svmlab.smo.working_set import Residuals
 from svmlab.words.progress import Watcher
 
 ROUGH = 0.03  # The violation at which float32 hands over, and the most rounding that it may have.
-COSTLY_FINISH = 1000  # With so many free points, each Newton step that is spared pays.
+MANY_FREE = 1000
 CAUTION = 100  # How many times the rounding error a point's room must be.
 
 
@@ -28,11 +28,10 @@ class SinglePrecision(ActiveSet):
         super().__init__(form.in_float32(), beta.copy(), ROUGH, watch)
         self.error = 0.0  # The largest that has been seen in the gradient.
         self.admit(np.arange(len(beta)))
-        self.improve(ROUGH)
-        if self.crowded:  # No Newton finish will fit, so float32 has more to give.
-            self.improve(ROUGH / 100)
-        elif self.free_count > COSTLY_FINISH:
-            self.improve(ROUGH / 4)
+        self.improve(goal := ROUGH)
+        # Many free points make the Newton finish costly, and a crowd leaves no room for it.
+        while goal > ROUGH / (50 if self.crowded else 4 if self.free_count > MANY_FREE else 1):
+            self.improve(goal := goal / 4)
 
     def hand_over(self, fine: ActiveSet) -> None:
         """Pass the active points on. With their gradient in both precisions, the error shows."""

@@ -6,7 +6,8 @@ from svmlab.model.arrays import Indices, Vector
 from svmlab.model.form import StandardForm
 from svmlab.smo.pair import masked
 
-FIRST_BLOCK, CROWDED_BLOCK, LARGEST_BLOCK = 384, 2000, 3000
+FIRST_BLOCK, LARGEST_BLOCK = 384, 3000
+USUAL_BYTES = 20e6  # Variables whose K takes no more than this are not worth splitting.
 ENOUGH_FREE = 20  # To tell b by.
 LEAST_REACH = 0.02  # Points this near their margin are never set aside.
 SPARE = 60  # Room in a block for points that are only near their margin.
@@ -64,21 +65,19 @@ class Residuals:
         """Whether the free points are too many to keep in every block."""
         return self.free_count > LARGEST_BLOCK / 2 and self.wanted_count > LARGEST_BLOCK
 
-    @property
-    def block_size(self) -> int:
-        """Room for the free points and for some hundreds more."""
-        if self.crowded:  # As many bytes in float64 as in float32.
-            return int(CROWDED_BLOCK * (4 / self.itemsize) ** 0.5)
-        size = min(FIRST_BLOCK + 5 * self.free_count // 2, SPARE + self.wanted_count * 4 // 3)
-        return min(size, LARGEST_BLOCK if self.wanted_count <= LARGEST_BLOCK else CROWDED_BLOCK)
-
-    def split(self, among: Indices, random: np.random.Generator) -> tuple[Indices, Indices]:
+    def block(self, among: Indices, random: np.random.Generator) -> tuple[Indices, Indices]:
         """Split some of the points into the next block and the rest.
 
         Violators are drawn at random. The worst ones lie together and are all mended by one small
         move, whereas a fair sample holds opposing points that can move a long way.
         """
-        size, luck = self.block_size, random.random(len(self.each))
+        usual = int((USUAL_BYTES / self.itemsize) ** 0.5)
+        size = min(FIRST_BLOCK + 5 * self.free_count // 2, SPARE + self.wanted_count * 4 // 3)
+        size = min(size, LARGEST_BLOCK if self.wanted_count <= LARGEST_BLOCK else usual)
+        size = usual if self.crowded else size
+        if len(among) <= max(size, usual):
+            return among, among[:0]
+        luck = random.random(len(self.each))
         # Free points come first, as it is they that give way to newcomers. In a crowd they queue.
         luck = luck * np.maximum(self.each, 0) ** 0.4 if self.crowded else luck + self.free
         rank = np.where(self.wanted, luck, self.each)

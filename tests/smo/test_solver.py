@@ -65,8 +65,7 @@ def test_the_true_violation_is_within_tolerance(name):
 
 def test_more_free_points_than_a_block_holds(monkeypatch):
     monkeypatch.setattr(working_set, "LARGEST_BLOCK", 450)
-    monkeypatch.setattr(working_set, "CROWDED_BLOCK", 300)
-    monkeypatch.setattr(active, "WHOLE", 0)
+    monkeypatch.setattr(working_set, "USUAL_BYTES", 8 * 300**2)
     solution = solve(Problem(*PROBLEMS["mostly free"]))
     assert len(solution.free) > 450
     assert_optimal(solution)
