@@ -46,7 +46,7 @@ class Block:
     @property
     def noise(self) -> float:
         """The usual rounding error in the gradient. A smaller violation means nothing."""
-        return self.precision * self.typical * float(self.beta @ self.beta) ** 0.5
+        return self.precision * self.typical * float(self.beta.dot(self.beta)) ** 0.5
 
     @property
     def worst_noise(self) -> float:
@@ -77,7 +77,7 @@ def pair_steps(block: Block, most: int, target: float) -> float:
     add_scaled, copy = (daxpy, dcopy) if K.dtype == np.float64 else (saxpy, scopy)
     least_eta = block.precision * block.typical  # One entry's rounding stands in for η = 0.
     # The gradient twice, each with the multipliers that cannot move that way masked out.
-    rising, falling = masked(block.gradient.astype(K.dtype), block.beta, block.lower, block.upper)
+    rising, falling = masked(block.gradient.astype(K.dtype, copy=False), block.beta, block.lower, block.upper)
     beta, lower, upper = _entries(block.beta), _entries(block.lower), _entries(block.upper)
     tops, bottoms, own, entry = map(_entries, (rising, falling, diagonal, K))
     work, t, idle = np.empty_like(rising), 0.0, 0

@@ -33,12 +33,12 @@ def newton_step(block: Block, damping: float) -> bool:
     members = block.members.take(free, axis=1)
     members = members[members.any(axis=1)] if len(members) > 1 else members
     before, slope = block.beta[free], block.gradient[free]
-    slope -= slope[members.argmax(axis=1)] @ members  # Each group's b takes up a constant.
+    slope -= slope[members.argmax(axis=1)].dot(members)  # Each group's b takes up a constant.
     after, pinned = _within_boxes(L, slope, members, before, block.lower[free], block.upper[free])
     move = np.zeros(len(block.beta), block.K.dtype)
     move[free] = step = after - before
-    change = block.K @ move
-    rise, curvature = slope @ step, change[free] @ step
+    change = block.K.dot(move)
+    rise, curvature = slope.dot(step), change[free].dot(step)
     if rise <= 0:  # The wrong multipliers were pinned, or rounding has spoilt the step.
         return True
     if curvature > 2 * rise:  # It ends lower than it began, so stop at the top.
@@ -84,23 +84,22 @@ def _within_boxes(
     """
     solve, solve_each = (dtrsv, dtrsm) if L.dtype == np.float64 else (strsv, strsm)
     r, W = solve(L, slope, lower=True), solve_each(1, L, members.T, lower=True).T.astype(float)
-    held, now, after, loose = np.zeros(len(W)), beta, beta.copy(), members.copy()
-    while (counts := loose.sum(axis=1)).all():
-        _, multipliers, failed = dposv(W @ W.T, W @ r - held)
+    held, now, base, loose = np.zeros(len(W)), beta, beta.copy(), np.ones(len(beta))
+    while all(counts := members.dot(loose)):
+        _, multipliers, failed = dposv(W.dot(W.T), W.dot(r) - held)
         if failed:
             break
-        move = solve(L, r - multipliers @ W, lower=True, trans=True)
-        np.add(beta, move, out=after, where=loose.any(axis=0))
-        after -= (members @ (after - beta) / counts) @ loose  # Rounding must not change a sum.
+        after = base + loose * solve(L, r - multipliers.dot(W), lower=True, trans=True)
+        after -= loose * (members.dot(after - beta) / counts).dot(members)  # Rounding, in a sum.
         inside = np.minimum(np.maximum(after, lower), upper)
         if not len(out := (inside != after).nonzero()[0]):
             return after, len(W) > len(members)
         # Walk until one leaves. Pin the third that leave first: that may keep the others in.
-        reach = (inside[out] - now[out]) / (after[out] - now[out])
+        reach = (inside - now)[out] / (way := after - now)[out]
         order = reach.argsort()[: max(1, len(out) // 3)]
-        now, out = (now + reach[order[0]] * (after - now)).clip(lower, upper), out[order]
-        after[out], loose[:, out], pins = inside[out], 0, np.zeros((len(out), len(beta)), L.dtype)
+        now, out = np.minimum(np.maximum(now + reach[order[0]] * way, lower), upper), out[order]
+        base[out], loose[out], pins = inside[out], 0, np.zeros((len(out), len(beta)), L.dtype)
         pins[np.arange(len(out)), out] = 1
         W = np.concatenate([W, solve_each(1, L, pins.T, lower=True, overwrite_b=True).T])
-        held = np.concatenate([held, after[out] - beta[out]])
+        held = np.concatenate([held, (base - beta)[out]])
     return now, True
