@@ -28,7 +28,7 @@ from benchmarks.timing import best_time, print_table
 
 MODULES = {"svmlab": "svmlab", "oneDAL": "sklearnex.svm", "LIBSVM": "sklearn.svm"}
 PEERS = [*["oneDAL"] * bool(importlib.util.find_spec("sklearnex")), "LIBSVM"]
-SECONDS = 5  # A peer gets this and 2 more to start and predict. If stopped, this is its time.
+SECONDS = 15  # A peer gets this and 2 more to start and predict. If stopped, this is its time.
 MOST_CLASSES = 50
 GRID = {"C": [1, 10, 100], "gamma": [0.01, 0.03, 0.1]}
 SEARCHED, SMALL = 2000, 300  # Points.

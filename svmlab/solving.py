@@ -118,8 +118,7 @@ def _by_cvxpy(problem: Model, method: str, tol: float, watch: Watcher) -> Iterat
     from svmlab.smo.refinement import refined
 
     require_separable(problem)
-    X, pull = coordinates.centred(problem.space, explicit=method == "primal")
-    form = problem.form.conditioned.moved(pull)
+    form, X = coordinates.in_coordinates(problem.form.conditioned, explicit=method == "primal")
     for alpha, value, units in routes.answers(problem, method, X):
         alpha, w = augmented(form, X, watch, (alpha, form.per_point(alpha * form.sign) @ X))
         miss = Solution(problem, alpha).dual_objective - value

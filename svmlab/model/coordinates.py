@@ -1,8 +1,11 @@
 """Coordinates for the points in feature space, from an explicit map or as a factor of K."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from svmlab.model.arrays import Matrix, as_points
+from svmlab.model.form import StandardForm
 from svmlab.model.kernels import feature_count
 from svmlab.model.space import Space
 
@@ -28,6 +31,14 @@ def factor(K: Matrix, lengths: Matrix | None = None, rounding: float = ENTRY_ROU
     triangle, order, rank, _ = dpstrf(scaled.T, tol=rounding, lower=True, overwrite_a=True)
     F = np.triu(triangle.T[: max(rank, 1)]).take(np.argsort(order), axis=1).T * (rank > 0)
     return F * lengths[:, None]
+
+
+def in_coordinates(form: StandardForm, explicit: bool | None = None) -> tuple[StandardForm, Matrix]:
+    """A form with the same optimal β, and rows X for which its K is XXᵀ."""
+    X, pull = centred(form.space, explicit)
+    if not form.total:  # Moving all the points changes p only where Σβ is not 0.
+        return form, X
+    return replace(form, p=form.p - form.total * form.per_variable(pull - pull.mean())), X
 
 
 def centred(space: Space, explicit: bool | None = None) -> tuple[Matrix, Matrix]:

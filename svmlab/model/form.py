@@ -234,12 +234,6 @@ class StandardForm:
             return replace(self, p=p.clip(-beyond_reach, beyond_reach), unit=unit)
         return replace(self, p=p)
 
-    def moved(self, pull: Vector) -> "StandardForm":
-        """This form for points that were all moved by one vector m, where `pull` is m·Φ(x)."""
-        if not self.total:
-            return self
-        return replace(self, p=self.p - self.total * self.per_variable(pull - pull.mean()))
-
     def in_float32(self) -> "StandardForm":
         """This form with its kernel at half the precision, if float32 can hold its numbers."""
         fits = 1e-20 < self.cap.max() and 1e-20 < abs(self.p).max() + (not self.unit) < 1e20

@@ -77,7 +77,9 @@ def pair_steps(block: Block, most: int, target: float) -> float:
     add_scaled, copy = (daxpy, dcopy) if K.dtype == np.float64 else (saxpy, scopy)
     least_eta = block.precision * block.typical  # One entry's rounding stands in for η = 0.
     # The gradient twice, each with the multipliers that cannot move that way masked out.
-    rising, falling = masked(block.gradient.astype(K.dtype, copy=False), block.beta, block.lower, block.upper)
+    rising, falling = masked(
+        block.gradient.astype(K.dtype, copy=False), block.beta, block.lower, block.upper
+    )
     beta, lower, upper = _entries(block.beta), _entries(block.lower), _entries(block.upper)
     tops, bottoms, own, entry = map(_entries, (rising, falling, diagonal, K))
     work, t, idle = np.empty_like(rising), 0.0, 0

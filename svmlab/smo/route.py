@@ -35,11 +35,10 @@ def answers(
     if N > ONE_BLOCK:
         prove()
     if primal_first:
-        X, pull = coordinates.centred(problem.space)
-        earlier, w = augmented(form.moved(pull), X, watch)
-        scores = form.per_variable(
-            X @ (form.per_point(earlier * form.sign) @ X) + form.total * pull
-        )
+        moved, X = coordinates.in_coordinates(form)
+        earlier, w = augmented(moved, X, watch)
+        scores = form.per_variable(X @ (form.per_point(earlier * form.sign) @ X))
+        scores += form.p - moved.p
         if is_precise(form, earlier, scores, tol) and _meets_smos_test(form, earlier, scores, tol):
             yield Candidate(earlier, sure=True)
         yield from refined(problem.form, earlier, w, tol)
@@ -56,8 +55,7 @@ def answers(
     if N <= ONE_BLOCK:
         prove()
     if primal_last:
-        X, pull = coordinates.centred(problem.space)
-        yield from refined(problem.form, *augmented(form.moved(pull), X, watch), tol)
+        yield from refined(problem.form, *augmented(*coordinates.in_coordinates(form), watch), tol)
     yield from doubtful
 
 
