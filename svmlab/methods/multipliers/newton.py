@@ -6,17 +6,50 @@ import numpy as np
 from scipy.linalg import qr
 from scipy.linalg.lapack import dposv, dpotrs
 
-from svmlab.model.arrays import Matrix, Vector
+from svmlab.model.arrays import Indices, Matrix, Vector
 from svmlab.model.rounding import SUM_ROUNDING
 from svmlab.model.space import WORTH_THREADS
 from svmlab.model.threads import in_parts
 
 TRUSTED_PIVOT = 1e-9  # A Cholesky pivot that shrinks by more has lost too many digits.
+MANY = 500  # A sum over fewer rows is made afresh as fast as it is updated.
 STRIP = 4096  # Rows at a time, so that no second copy of Z is needed.
 
 
+class Rows:
+    """The rows z of a matrix Z, and Σzzᵀ over some of them."""
+
+    def __init__(self, Z: Matrix) -> None:
+        self.Z, self.free, self.total = Z, np.zeros(len(Z), bool), np.zeros((Z.shape[1],) * 2)
+
+    def gram(self, chosen: Indices, weights: Vector | None = None) -> Matrix:
+        """Σ weight·zzᵀ, computed afresh."""
+
+        def strip(part: slice) -> Matrix:
+            some = self.Z.take(chosen[part], axis=0)
+            if weights is not None:
+                some *= np.sqrt(weights[chosen[part], None])
+            return some.T @ some
+
+        m, d = len(chosen), self.Z.shape[1]
+        big = m * d * d > WORTH_THREADS
+        strips = in_parts(strip, m, min(m // 2 + 1 if big else m + 1, max(STRIP, 20 * d)), big)
+        return sum(strips[1:], strips[0])
+
+    def updated(self, free: Vector, chosen: Indices) -> Matrix:
+        """Σzzᵀ over the free rows, from the last such sum where only a few have come or gone."""
+        before, self.free = self.free, free
+        if len(chosen) > MANY and np.count_nonzero(free != before) < len(chosen) / 2:
+            gone = self.gram((before > free).nonzero()[0])
+            self.total = self.total + self.gram((free > before).nonzero()[0]) - gone
+            if (gone.diagonal() <= self.total.diagonal()).all():  # Else too many digits cancel.
+                return self.total
+        self.total = self.gram(chosen)
+        return self.total
+
+
 def newton_step(
-    Z: Matrix,
+    all_rows: Rows,
     free: Vector,
     stiffness: float | Vector,
     gradient: Vector,
@@ -25,19 +58,10 @@ def newton_step(
     wanted: Vector,
 ) -> Vector:
     """Solve H·step = −gradient. H is 1 on the d entries of w, plus stiffness·zzᵀ per free row z."""
-    chosen = free.nonzero()[0]
+    Z, chosen = all_rows.Z, free.nonzero()[0]
 
-    def rows(part: slice = slice(None)) -> Matrix:
-        some = Z.take(chosen[part], axis=0)
-        some *= (
-            stiffness**0.5
-            if isinstance(stiffness, float)
-            else np.sqrt(stiffness[chosen[part], None])
-        )
-        return some
-
-    def gram(part: slice) -> Matrix:
-        return (some := rows(part)).T @ some
+    def rows() -> Matrix:
+        return Z[chosen] * np.sqrt(np.broadcast_to(stiffness, len(Z))[chosen, None])
 
     def solved(hessian: Matrix, gradient: Vector, rows: Callable[[], Matrix]) -> Vector:
         diagonal, added = hessian.ravel()[:: len(hessian) + 1], np.ones(len(gradient))
@@ -54,10 +78,9 @@ def newton_step(
         return step
 
     if d <= 2 * (m := len(chosen)) + 100:
-        big = m * d * d > WORTH_THREADS
-        size = min(m // 2 + 1 if big else m + 1, max(STRIP, 20 * d))
-        strips = in_parts(gram, m, size, parallel=big)
-        return solved(sum(strips[1:], strips[0]), gradient, rows)
+        if isinstance(stiffness, float):
+            return solved(stiffness * all_rows.updated(free, chosen), gradient, rows)
+        return solved(all_rows.gram(chosen, stiffness), gradient, rows)
     # Off the span of the rows H is the identity, so only a small system is left.
     basis, triangle = qr((wide := rows())[:, :d].T, mode="economic", check_finite=False)
     narrow, within = np.hstack([triangle.T, wide[:, d:]]), gradient[:d] @ basis

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmlab.methods.multipliers.newton import line_search, newton_step
+from svmlab.methods.multipliers.newton import Rows, line_search, newton_step
 from svmlab.model.arrays import Matrix, Vector
 from svmlab.model.form import StandardForm
 
@@ -20,7 +20,7 @@ class Springs:
         self.form, d = form, X.shape[1]
         self.d, self.theta = d, np.zeros(d + len(form.sums))
         self.all_Z = np.empty((len(form.p), len(self.theta)))
-        np.multiply(form.per_variable(X), form.sign[:, None], out=self.all_Z[:, :d])
+        np.einsum("ij,i->ij", form.per_variable(X), 1.0 * form.sign, out=self.all_Z[:, :d])
         for group in range(len(form.sums)):
             self.all_Z[:, d + group] = form.sign * (form.group == group)
         typical = form.space.typical
@@ -39,7 +39,7 @@ class Springs:
 
     def _recall(self, shortfall: Vector) -> None:
         """Make every constraint active, with its spring centred on its multiplier."""
-        form, self.Z, self.centre = self.form, self.all_Z, self.resting
+        form, self.rows, self.centre = self.form, Rows(self.all_Z), self.resting
         self.active, self.cap, self.resting = np.arange(len(shortfall)), form.cap, 0 * shortfall
         self.ridge: float | Vector = 0.0 if form.ridge is None else form.ridge
         self.pull = np.append(np.zeros(self.d), form.sums)  # The gradient's constant part.
@@ -61,24 +61,24 @@ class Springs:
             far = self.alpha.copy()
             far[near] = 0
             self.resting[self.active] = far
-            self.pull -= far @ self.Z
-            self.Z = self.Z.take(near, axis=0)
+            self.pull -= far @ self.rows.Z
+            self.rows = Rows(self.rows.Z.take(near, axis=0))
             for name in ("active", "cap", "centre", "wanted", "alpha", "free"):
                 setattr(self, name, getattr(self, name)[near])
             self.ridge = self.ridge if isinstance(self.ridge, float) else self.ridge[near]
 
     def step(self, predicting: bool) -> tuple[float, bool]:
         """One Newton step. Returns its decrement, and whether it has reached the least point."""
-        d, Z, stiffness = self.d, self.Z, 1 / (self.sigma + self.ridge)
+        d, Z, stiffness = self.d, self.rows.Z, 1 / (self.sigma + self.ridge)
         gradient = self.pull - self.alpha @ Z
         gradient[:d] += self.theta[:d]
-        step = newton_step(Z, self.free, stiffness, gradient, d, self.alpha, self.wanted)
+        step = newton_step(self.rows, self.free, stiffness, gradient, d, self.alpha, self.wanted)
         gain, decrement = Z @ step, -float(gradient @ step)
         drop = stiffness * gain
         wanted = self.wanted - drop
         alpha = np.minimum(np.maximum(wanted, 0), self.cap)
         surprise = alpha - np.where(self.free, wanted, self.alpha)
-        crossing, length = surprise.nonzero()[0], 1.0
+        crossing, length = (surprise != 0).nonzero()[0], 1.0
         if len(crossing) and predicting:  # Too long a leap would leave its rounding behind.
             length = min(1, 10 * abs(self.wanted / stiffness).max() / abs(gain).max())
         elif -(surprise @ gain) > OVERSHOOT * decrement:
