@@ -34,7 +34,7 @@ def named_kernel(
     require_choice("kernel", kernel, KERNELS)
     if isinstance(gamma, str):
         require_choice("gamma", gamma, ("scale", "auto"))
-        spread = X.shape[1] * (_variance(X) if gamma == "scale" else 1)
+        spread = X.shape[1] * (_variance(X) if gamma == "scale" and PARAMETERS[kernel] else 1)
         gamma = 1 / (spread or 1)
     given = {"degree": degree, "gamma": gamma, "coef0": coef0}
     return KERNELS[kernel](**{name: given[name] for name in PARAMETERS[kernel]})
