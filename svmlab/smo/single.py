@@ -14,7 +14,7 @@ from svmlab.smo.working_set import Residuals
 from svmlab.words.progress import Watcher
 
 ROUGH = 0.03  # The violation at which float32 hands over, and the most rounding that it may have.
-MANY_FREE = 1000
+MANY_FREE = 1000  # With more, each Newton step that is spared pays.
 CAUTION = 100  # How many times the rounding error a point's room must be.
 
 
@@ -29,7 +29,7 @@ class SinglePrecision(ActiveSet):
         self.error = 0.0  # The largest that has been seen in the gradient.
         self.admit(np.arange(len(beta)))
         self.improve(goal := ROUGH)
-        # Many free points make the Newton finish costly, and a crowd leaves no room for it.
+        # A crowd of free points leaves no room for a Newton finish, so float32 has more to give.
         while goal > ROUGH / (50 if self.crowded else 4 if self.free_count > MANY_FREE else 1):
             self.improve(goal := goal / 4)
 

@@ -20,7 +20,7 @@ class Rows:
     """The rows z of a matrix Z, and Σzzᵀ over some of them."""
 
     def __init__(self, Z: Matrix) -> None:
-        self.Z, self.free, self.total = Z, np.zeros(len(Z), bool), np.zeros((Z.shape[1],) * 2)
+        self.Z, self.free, self.total = Z, np.zeros(len(Z), bool), np.zeros((0, 0))
 
     def gram(self, chosen: Indices, weights: Vector | None = None) -> Matrix:
         """Σ weight·zzᵀ, computed afresh."""
