@@ -163,7 +163,7 @@ class Playground(LiveView):
         self._edit(replace(new, C=10.0**new.usual_C) if far else new)
 
     def _do_set(self, name: str, value: str | float) -> None:
-        scene = self._scene
+        scene, kernel = self._scene, self._scene.kernel
         if name == "C":
             self._edit(replace(scene, C=as_positive("C", value)), name)
         elif name == "nu":
@@ -174,9 +174,8 @@ class Playground(LiveView):
             by_label = dict(zip(scene.origin.classes, (own["negative"], own["positive"])))
             weights = None if set(own.values()) == {1} else by_label
             self._edit(replace(scene, class_weight=weights), name)
-        elif isinstance(kernel := scene.kernel, RBF | Polynomial | Sigmoid) and name in vars(
-            kernel
-        ):
+        # The kernel may have been changed since the request was sent.
+        elif isinstance(kernel, RBF | Polynomial | Sigmoid) and name in vars(kernel):
             value = (as_number if name == "coef0" else as_positive)(name, value)
             if name == "degree" and value > HIGHEST_DEGREE:
                 raise InvalidInputError(say("widgets.degree", most=HIGHEST_DEGREE, value=value))
