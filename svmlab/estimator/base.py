@@ -136,8 +136,9 @@ class Estimator(BaseEstimator):
         own = training.X.copy() if sparse.issparse(training.X) else copy(training.X)
         self._training, self._answers = replace(training, X=own), answers
         support = self.support_.astype(np.intp)
-        sums = Expansion(self._training, support, beta[:, support], total)
-        self._sums = None if normals else sums
+        self._sums = (
+            None if normals else Expansion(self._training, support, beta[:, support], total)
+        )
         self._solutions: dict[tuple[object, ...], Solution] = {}
         return self
 

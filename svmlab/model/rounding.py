@@ -32,11 +32,6 @@ def _largest(form: StandardForm, alpha: Vector) -> float:
     return float(max(abs(alpha).max(), form.least_cap if form.unit else 0))
 
 
-def steady(form: StandardForm) -> Number:
-    """The problem's unit if that is the `variation` of every answer, and otherwise 0."""
-    return form.unit if form.unit and form.least_cap * form.space.spread >= form.unit else 0
-
-
 def variation(
     form: StandardForm, alpha: Vector, scores: Vector, flat: float = FLAT / 1000
 ) -> Number:
@@ -46,8 +41,8 @@ def variation(
     Where f is constant, as at w = 0, what counts is how much it could have varied. By default
     that is said only well inside `FLAT`, so that a solver does not stop short of it.
     """
-    if alpha.dtype != object and steady(form):
-        return form.unit
+    if alpha.dtype != object and form.unit and form.least_cap * form.space.spread >= form.unit:
+        return form.unit  # Any one multiplier could move f(x) by more.
     could = 0 if alpha.dtype == object else potential(form, alpha)
     seen = (scores.max() - scores.min()) / 2
     if form.unit:

@@ -53,7 +53,7 @@ def solve_block(block: Block, target: float, most_noise: float, turns: int, exac
 class ActiveSet:
     """β for all the variables, and an up-to-date gradient for those that are `active`.
 
-    Goals, and `most_noise`, are counted in `unit`, which is how much f(x) varies by now.
+    Goals, and `most_noise`, are shares of how much f(x) varies by now.
     """
 
     def __init__(self, form: StandardForm, beta: Vector, most_noise: float, watch: Watcher) -> None:
@@ -63,7 +63,7 @@ class ActiveSet:
         self.aside: list[tuple[Indices, Vector]] = []  # Points, and the β when they were left.
         self.random = np.random.default_rng(0)
         self.floor = 0.0  # The least violation that rounding allows.
-        self.unit, self.crowded, self.free_count = 1.0, False, 0
+        self.crowded, self.free_count = False, 0
 
     @property
     def scores(self) -> Vector:
@@ -90,15 +90,15 @@ class ActiveSet:
 
     def improve(self, goal: float) -> bool:
         """Bring the violation among the active points down to `goal`; say if there was work."""
-        steady, patience = rounding.steady(self.form), PATIENCE
+        patience = PATIENCE
         for done in range(2000 + len(self.beta) // 10):
             at, now = self.active, Residuals(self.form, self.active, self.gradient, self.beta)
-            self.unit = steady or rounding.variation(self.form, self.beta, self.scores)
-            violation, near = now.violation / self.unit, now.in_play(self.unit)
+            unit = rounding.variation(self.form, self.beta, self.scores)
+            violation, near = now.violation / unit, now.in_play(unit)
             self.crowded, self.free_count = now.crowded, now.free_count
             self.watch(violation)
             near[now.worst_pair] = True
-            if violation <= max(goal, 2 * self.floor / self.unit):
+            if violation <= max(goal, 2 * self.floor / unit):
                 self.set_aside(~near)
                 return done > 0
             if near.sum() > 0.8 * len(near):  # A few are not worth a catching-up of their own.
@@ -114,8 +114,7 @@ class ActiveSet:
             target = goal / 2 if exact or not len(rest) else max(goal / 2, violation / 10)
             turns = (MOST_TURNS if patience < 0 else 3) if exact else 2
             block = Block(self.form, at[chosen], self.beta, self.gradient)
-            most_noise = self.most_noise * self.unit
-            self.floor = solve_block(block, target * self.unit, most_noise, turns, exact)
+            self.floor = solve_block(block, target * unit, self.most_noise * unit, turns, exact)
             self._update(block, at[rest])
             del block  # Before the next is made.
         raise ConvergenceError(say("smo.stalled", violation=show(violation, digits=2)))

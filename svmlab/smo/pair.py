@@ -50,7 +50,7 @@ def extremes(gradient: Vector, beta: Vector, lower: Vector, upper: Vector) -> tu
     The KKT conditions hold, for some b, exactly when the first is no larger than the second
     (Keerthi et al., 2001). Their difference is called the violation.
     """
-    rising, falling = gradient[beta < upper], gradient[beta > lower]
+    rising, falling = masked(gradient, beta, lower, upper)
     return rising.max(initial=-np.inf), falling.min(initial=np.inf)
 
 

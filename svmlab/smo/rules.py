@@ -14,7 +14,7 @@ import numpy as np
 from svmlab.model import rounding
 from svmlab.model.arrays import Indices, Vector
 from svmlab.model.solution import Solution
-from svmlab.smo.pair import LEAST_ETA
+from svmlab.smo.pair import LEAST_ETA, masked
 
 Choice = tuple[int, int, str]  # The pair, and the catalogue's key for why it was chosen.
 
@@ -37,16 +37,12 @@ class State:
     def measure(self) -> None:
         """Find the `worst_pair` in any group, its `violation`, and how small that must get."""
         form, pairs = self.form, []
-        rising, falling = (
-            np.where(self.can_rise, self.E, np.inf),
-            np.where(self.can_fall, self.E, -np.inf),
-        )
+        rising, falling = masked(-self.E, self.beta, self.lower, self.upper)
         for members, group in zip(self.members, form.groups()):
-            i, j = members[rising[group].argmin()], members[falling[group].argmax()]
-            pairs.append((falling[j] - rising[i], (int(i), int(j))))
+            i, j = members[rising[group].argmax()], members[falling[group].argmin()]
+            pairs.append((rising[i] - falling[j], (int(i), int(j))))
         self.violation, self.worst_pair = max(pairs)
-        steady = self.beta.dtype != object and rounding.steady(form)
-        self.tol = self.relative_tol * (steady or rounding.variation(form, self.beta, self.scores))
+        self.tol = self.relative_tol * rounding.variation(form, self.beta, self.scores)
 
     @property
     def scores(self) -> Vector:

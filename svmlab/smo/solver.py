@@ -1,6 +1,6 @@
 """SMO at speed. The pair update is the textbook's; each module around it adds one idea.
 
-* `block`: pair steps on a few hundred variables, with few calls each.
+* `block`: pair steps on up to a few thousand variables, with few calls each.
 * `newton`: a finish that moves all the free multipliers at once.
 * `active` and `working_set`: blocks and shrinking, where the Gram matrix is too large to hold.
 * `single`: float32 for the early work, and for the points far from their margin.
