@@ -126,3 +126,15 @@ def test_columns_that_sum_to_one():
     )
     assert rare.ok and rare.solutions["smo"].width == math.inf
     assert solve(svmlab.OneClassProblem(shares, nu=0.2)).w == pytest.approx([0.25] * 4)
+
+
+@pytest.mark.parametrize("value", [0, 1, 0.1, -7e5 / 3])
+@pytest.mark.parametrize(("N", "d"), [(6, 300), (20, 300), (100, 784)])
+def test_wide_data_with_constant_columns(N, d, value):
+    X, y = np.random.default_rng(N).normal(size=(N, d)), [-1, 1] * (N // 2)
+    X[:, ::10] = value
+    without = svmlab.solve(svmlab.Problem(np.delete(X, np.s_[::10], axis=1), y, 1))
+    for method in ("smo", "primal", "dual"):
+        solution = svmlab.solve(svmlab.Problem(X, y, 1), method)
+        assert solution.dual_objective == pytest.approx(without.dual_objective, rel=1e-7)
+        assert abs(solution.w[::10]).max() < 1e-12

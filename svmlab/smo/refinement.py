@@ -39,8 +39,8 @@ def refined(form: StandardForm, alpha: Vector, w: Vector, tol: float) -> Iterato
     for the correction, with each point measured by its own length.
     """
     space = form.space
-    if space.linear:
-        yield Candidate(alpha, w + form.total * space.centre)
+    if space.linear:  # A constant column is 0 once centred, so all that w has there is rounding.
+        yield Candidate(alpha, w * (space.reach > 0) + form.total * space.centre)
         return
     if CAUTION * rounding.noise(form, alpha) < tol * (form.unit or rounding.potential(form, alpha)):
         yield Candidate(alpha)
