@@ -42,6 +42,17 @@ def test_the_dual_reads_as_in_boyd_and_vandenberghe(name, lines):
     assert list(dual_lines(derive(PROGRAMS[name]))) == lines
 
 
+def test_the_tenth_column_of_a_matrix_is_not_read_as_one_of_its_entries():
+    x, move = cp.Variable((2, 11), name="x"), np.array([[1, 1], [0, 1]])
+    dynamics = [x[:, k + 1] == move @ x[:, k] + np.array([1, 2]) for k in range(10)]
+    cost = sum(cp.sum_squares(x[:, k]) for k in range(11))
+    derivation = derive(cp.Problem(cp.Minimize(cost), dynamics))
+    assert derivation.verified
+    for line in ("x₁₀ = x[:, 9]", "x_11 = x[:, 10]", "x_{11} = x[:, 10]", "x_{1,1} = x[0, 0]"):
+        assert derivation.check(line), line
+    assert not derivation.check("x_11 = x[:, 0]")
+
+
 def test_the_dual_solves_to_the_same_value_and_nothing_is_given_a_value():
     x = cp.Variable(2, name="x")
     program = cp.Problem(cp.Minimize(cp.sum_squares(x) + cp.norm1(x)), [cp.sum(x) == 2])

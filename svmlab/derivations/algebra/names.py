@@ -63,6 +63,8 @@ class NameReader:
         start, letter = self.position, self.need(f"({LETTER})")[1]
         meanings = [s for key, some in self.scope.by_key.items() if key[0] == letter for s in some]
         pairs = any(len(symbol.shape) > 1 and symbol != POINT for symbol in meanings)
+        if pairs and (digits := self.sees(r"_\s*\{?\s*(\d\d)(?!\d)")):
+            pairs = (letter, (digits[1],), "") not in self.scope.by_key  # x₁₀ may be a name itself.
         below, above, mark = self._attachments(pairs, any(s.shape for s in meanings))
         if not (found := self._lookup(letter, below, mark, len(above))):
             self.position = start
